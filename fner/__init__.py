@@ -1,0 +1,1 @@
+"""Focused named entity recognition for news."""

@@ -1,0 +1,30 @@
+"""How sequential loops are compiled, and the array types that they take."""
+
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.int32]
+Hashes = NDArray[np.uint64]
+Codes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compiles `function` on its first call and keeps the machine code on disk.
+
+    No fast-math: reordered sums would make a result depend on an article's place in its batch.
+    """
+    return cast("Callable[Arguments, Result]", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Marks a small step of a kernel, where a call would cost more than the work."""
+    return cast("Callable[Arguments, Result]", numba.njit(forceinline=True, error_model="numpy")(function))

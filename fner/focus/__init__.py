@@ -1,0 +1,1 @@
+"""Which entities an article is about."""

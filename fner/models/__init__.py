@@ -1,0 +1,64 @@
+"""Model files: `FOLDER/LANGUAGE/PART.npz`, each a set of plain arrays with a name and a format version."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fner.errors import ModelError
+
+SHIPPED = Path(__file__).parent
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Part(NamedTuple):
+    """One kind of model file, and the version of its format that this release writes."""
+
+    name: str
+    version: int
+
+    def path(self, folder: Path, language: str) -> Path:
+        return folder / language / f"{self.name}.npz"
+
+    def locate(self, language: str, folder: Path | None = None) -> Path:
+        """The user's file where `folder` has one, and otherwise the shipped one."""
+        if folder is not None and (own := self.path(folder, language)).exists():
+            return own
+        return self.path(SHIPPED, language)
+
+    def write(self, path: Path, arrays: Arrays) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        contents: dict[str, Any] = {"part": self.name, "format_version": self.version, **arrays}
+        unfinished = path.with_suffix(".partial.npz")
+        np.savez_compressed(unfinished, **contents)
+        unfinished.replace(path)
+
+    def read(self, path: Path) -> Arrays:
+        """Loads every array, which checks its CRC. Asking the result for one that it lacks is a `ModelError`."""
+        try:
+            with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+                arrays = _Contents(path, archive)
+        except (OSError, EOFError, ValueError, NotImplementedError, BadZipFile, zlib.error) as error:
+            raise ModelError(f"{path}: cannot read this model ({error}). Restore it or train it again.") from error
+        if str(arrays["part"]) != self.name:
+            raise ModelError(f"{path}: holds a {arrays['part']} model where a {self.name} model is needed.")
+        if int(arrays["format_version"]) != self.version:
+            raise ModelError(
+                f"{path}: has format version {arrays['format_version']}, and this release reads {self.version}. "
+                "Upgrade fner, or train the model again."
+            )
+        return arrays
+
+
+class _Contents(dict[str, NDArray[Any]]):
+    def __init__(self, path: Path, arrays: Arrays) -> None:
+        super().__init__(arrays)
+        self.path = path
+
+    def __missing__(self, name: str) -> NDArray[Any]:
+        raise ModelError(f"{self.path}: the array {name!r} is missing. Restore the model or train it again.")

@@ -1,0 +1,1 @@
+"""Tokens to mentions: one lattice, and two ways to fill it."""

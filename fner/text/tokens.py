@@ -1,0 +1,85 @@
+"""A batch of articles as flat arrays of tokens, with its sentences, paragraphs and fields."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fner.compiled import Codes, Hashes, Indices
+from fner.languages import read_table
+from fner.records import Article
+from fner.text.characters import CodePoints, TextTable, alphabet, code_points
+from fner.text.hashing import HashIndex, index_of
+from fner.text.scanner import PARAGRAPH, SENTENCE, scan
+
+
+class Tokens(NamedTuple):
+    """Article `a` has fields `2a` (its title) and `2a + 1` (its body).
+
+    Each `*_bounds` array holds the first token of each unit and then the number of tokens. Fields may be empty.
+    """
+
+    language: str
+    text: str  # every field, each followed by a line feed
+    folded: CodePoints  # `text`, folded
+    start: Indices  # [tokens] offsets into `text`
+    end: Indices
+    word: Hashes  # [tokens] hash of the folded token
+    shape: Codes  # [tokens] one of the shapes in `scanner`
+    sentence_bounds: Indices
+    paragraph_bounds: Indices
+    field_bounds: Indices
+    field_offsets: Indices  # [fields + 1] where each field begins in `text`
+
+    @property
+    def article_bounds(self) -> Indices:
+        return np.ascontiguousarray(self.field_bounds[::2])
+
+
+def tokenise(articles: Sequence[Article], language: str) -> Tokens:
+    return tokenise_fields([text for article in articles for text in (article.title, article.body)], language)
+
+
+def tokenise_fields(fields: Sequence[str], language: str) -> Tokens:
+    """Tokenises texts as fields of their own.
+
+    >>> tokens = tokenise_fields(["Mr. O'Neil's U.S.-led bid: $2.5bn."], "en")
+    >>> [tokens.text[start:end] for start, end in zip(tokens.start, tokens.end)]
+    ['Mr.', "O'Neil", "'s", 'U.S.', '-', 'led', 'bid', ':', '$', '2.5bn', '.']
+    """
+    return _tokenise(fields, language, _abbreviations(language))
+
+
+def unit_of(bounds: Indices, tokens: Indices) -> Indices:
+    """The sentence, paragraph, field or article that holds each token, given those units' bounds."""
+    return (np.searchsorted(bounds, tokens, side="right") - 1).astype(np.int32)
+
+
+def _tokenise(fields: Sequence[str], language: str, abbreviations: HashIndex) -> Tokens:
+    text = "\n".join([*fields, ""])
+    offsets = np.cumsum([0, *(len(field) + 1 for field in fields)], dtype=np.int32)
+    folded, found = scan(code_points(text), offsets, alphabet(language), abbreviations)
+
+    def bounds(level: int) -> Indices:
+        return np.append(np.flatnonzero(found.opens >= level), len(found.start)).astype(np.int32)
+
+    return Tokens(
+        language=language,
+        text=text,
+        folded=folded,
+        start=found.start,
+        end=found.end,
+        word=found.word,
+        shape=found.shape,
+        sentence_bounds=bounds(SENTENCE),
+        paragraph_bounds=bounds(PARAGRAPH),
+        field_bounds=np.searchsorted(found.start, offsets).astype(np.int32),
+        field_offsets=offsets,
+    )
+
+
+@cache
+def _abbreviations(language: str) -> HashIndex:
+    words = read_table(language, "text", TextTable).abbreviations.split()
+    return index_of(np.unique(_tokenise(words, language, index_of(np.empty(0, np.uint64))).word))

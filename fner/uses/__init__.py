@@ -1,0 +1,1 @@
+"""What focus is for: summaries, search and stories."""

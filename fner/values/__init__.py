@@ -1,0 +1,1 @@
+"""Dates, times, amounts and percentages as data."""

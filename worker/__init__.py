@@ -1,0 +1,1 @@
+"""The Kafka and Redis shell around the library."""
