@@ -1,1 +1,5 @@
-"""Dates, times, amounts and percentages as data."""
+"""Dates, times, money and percentages as ISO values."""
+
+from fner.values.reader import read_value, read_values
+
+__all__ = ["read_value", "read_values"]

@@ -1,0 +1,37 @@
+"""Times of day."""
+
+from fner.values.grammar import Slots
+
+# The hours of a 24-hour clock that each part of the day covers. None covers both readings of a 12-hour one.
+_PERIODS = {
+    "am": range(12),
+    "pm": range(12, 24),
+    "morning": range(1, 13),
+    "midday": range(10, 16),
+    "night": (*range(18, 24), *range(6)),
+}
+
+
+def clock_time(slots: Slots) -> dict[str, str] | None:
+    """None for a part of the day with no hour, and for an hour that could be either side of noon."""
+    hour = _hour(slots)
+    minute, second = slots.whole("minute") or slots.whole("fraction") or 0, slots.whole("second")
+    if hour is None or minute > 59 or (second or 0) > 59:
+        return None
+    value = {"time": f"{hour:02}:{minute:02}" + ("" if second is None else f":{second:02}")}
+    return value | {"zone": slots.words["zone"]} if slots.words.get("zone") else value
+
+
+def _hour(slots: Slots) -> int | None:
+    hour, period = slots.whole("hour"), slots.words.get("meridiem") or slots.words.get("period")
+    if hour is None:
+        return slots.whole("named_hour")
+    if hour > 24:
+        return None
+    if period is not None:
+        readings = (hour % 12, hour % 12 + 12) if hour <= 12 else (hour % 24,)
+        return next((reading for reading in readings if reading in _PERIODS[period]), None)
+    if hour % 12 == slots.whole("named_hour"):  # "12 midnight"
+        return 0
+    full_clock = "full_clock" in slots.words or slots.words.get("zone") == "UTC" or "named_hour" in slots.words
+    return hour % 24 if full_clock or not 0 < hour <= 12 or slots.written["hour"].startswith("0") else None
