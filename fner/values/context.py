@@ -8,6 +8,7 @@ from fner.values.table import SharedName, Spellings, value_table
 
 PAST, UNKNOWN, FUTURE = -1, 0, 1
 
+_TENSES: dict[object, int] = {"past": PAST, "future": FUTURE}
 _REACH = 160  # characters in which a tense cue may stand
 _LONGEST_JOINER = 14
 _CLEAR_LEAD = 3  # a currency needs this many clues for each one of its rivals'
@@ -23,11 +24,11 @@ class _Cues(NamedTuple):
 def tense(text: str, start: int, end: int, language: str) -> int:
     """The tense of the statement around `text[start:end]`, by the cue on the side where its verb usually is."""
     cues = _cues(language)
-    for ahead in (cues.verb_follows, not cues.verb_follows):
-        cue = cues.first.search(text, end, end + _REACH) if ahead else cues.last.match(text, start - _REACH, start)
-        if cue and cue.lastgroup != "stop":
-            return PAST if cue.lastgroup == "past" else FUTURE
-    return UNKNOWN
+    cue = cues.last.match(text, start - _REACH, start)
+    if cue is None or cue.lastgroup == "stop" or (cues.verb_follows and start - cue.end() > 1):
+        following = cues.first.search(text, end, end + _REACH)
+        cue = following if following and following.lastgroup != "stop" else cue
+    return _TENSES.get(cue and cue.lastgroup, UNKNOWN)
 
 
 def are_joined(text: str, end: int, start: int, language: str) -> bool:

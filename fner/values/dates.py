@@ -175,8 +175,10 @@ def _recurring(slots: Slots, cycle: str, today: date) -> Recurring:
         chosen = past or future
     else:
         behind, ahead = (today - past.last).days, (future.first - today).days
-        if min(behind, ahead) > _NEAR[cycle]:
-            usual = past if behind <= ahead else future if 2 * ahead < behind else None
+        if behind > _NEAR[cycle] and (ahead > _NEAR[cycle] or future.precision == "month"):
+            usual = past if 4 * behind <= 3 * ahead else future if 3 * ahead < behind else None
+            if "weekend" in slots.words and ahead < behind:
+                usual = future
             tensed = past if ahead > _RIVAL_AHEAD[cycle] else None, future if behind > _RIVAL_BEHIND[cycle] else None
             return Recurring(cycle, today, tensed[0], usual, tensed[1])
         chosen = past if behind < ahead else future

@@ -26,12 +26,14 @@ def settle(text: str, extents: Sequence[Extent], language: str, today: date | No
         previous_end = extents[number - 1][1] if number else 0
         previous = periods[-1] if number and start - previous_end < _ANTECEDENT_REACH else None
         following = readings[number + 1][1] if number + 1 < len(readings) else None
+        if isinstance(following, Recurring):
+            following = following.settled
         if "anaphor" in slots.words:
             period = _after(previous, slots)
-        elif isinstance(following, Period) and are_joined(text, end, extents[number + 1][0], language):
+        elif following and are_joined(text, end, extents[number + 1][0], language):
             period = nearest(slots, following)  # "between April and May 1940", "Thursday (February 11)"
-        elif previous and are_joined(text, previous_end, start, language):
-            period = nearest(slots, previous)
+        elif number and readings[number - 1][0] and are_joined(text, previous_end, start, language):
+            period = nearest(slots, previous) if previous else reading and reading.settled
         elif reading is None or (_in_history(previous, reading) and text.find("\n", previous_end, start) < 0):
             period = None
         else:

@@ -16,6 +16,8 @@ def clock_time(slots: Slots) -> dict[str, str] | None:
     """None for a part of the day with no hour, and for an hour that could be either side of noon."""
     hour = _hour(slots)
     minute, second = slots.whole("minute") or slots.whole("fraction") or 0, slots.whole("second")
+    if hour == 24 and minute:
+        hour = 0
     if hour is None or minute > 59 or (second or 0) > 59:
         return None
     value = {"time": f"{hour:02}:{minute:02}" + ("" if second is None else f":{second:02}")}
@@ -34,4 +36,4 @@ def _hour(slots: Slots) -> int | None:
     if hour % 12 == slots.whole("named_hour"):  # "12 midnight"
         return 0
     full_clock = "full_clock" in slots.words or slots.words.get("zone") == "UTC" or "named_hour" in slots.words
-    return hour % 24 if full_clock or not 0 < hour <= 12 or slots.written["hour"].startswith("0") else None
+    return hour if full_clock or not 0 < hour <= 12 or slots.written["hour"].startswith("0") else None
