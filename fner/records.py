@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.json import Encoder
 
 SCHEMA_VERSION = 1
 
@@ -117,3 +118,11 @@ class Enriched(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def focused(self) -> tuple[Entity, ...]:
         """The entities that the article is about."""
         return tuple(entity for entity in self.entities if entity.focused)
+
+
+_ENCODER = Encoder()
+
+
+def to_json(record: Enriched) -> bytes:
+    """One line of UTF-8, without its line feed. Equal records give equal bytes."""
+    return _ENCODER.encode(record)

@@ -1,0 +1,124 @@
+"""A batch as the features see it: without its furniture, and with sums and ranks over its entities."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fner.compiled import Flags, Floats, Indices, kernel
+from fner.names.entities import Entities
+from fner.names.mentions import Mentions
+from fner.text.hashing import distinct
+from fner.text.tokens import Tokens, unit_of
+
+Column = NDArray[Any]  # a number for each candidate
+Features = dict[str, Column]
+
+
+class Scene:
+    """The candidates for focus are the entities that are named outside furniture, in order of first mention."""
+
+    def __init__(self, tokens: Tokens, furniture: Flags, mentions: Mentions, entities: Entities) -> None:
+        entity = entities.of_mention
+        if furniture.any():
+            entity = entity[~mentions.furniture]
+            tokens, mentions = _without(furniture, tokens, mentions.select(~mentions.furniture))
+        self.tokens, self.mentions = tokens, mentions
+        numbers: tuple[Indices, Indices] = distinct(entity.astype(np.uint64) * _SCATTER)
+        self.owner, self.first_mention = numbers  # each mention's candidate, and each candidate's first mention
+        self.entity: Indices = entity[self.first_mention]  # each candidate's row in `entities`
+        self.article: Indices = entities.article[self.entity]
+        self.label = entities.label[self.entity]
+        self.confidence = entities.confidence[self.entity]
+        self.articles = len(tokens.field_bounds) // 2
+
+    def __len__(self) -> int:
+        return len(self.entity)
+
+    @cached_property
+    def in_title(self) -> Flags:
+        """[mentions]"""
+        return self.mentions.field & 1 < 1
+
+    @cached_property
+    def sentence(self) -> Indices:
+        """[mentions]"""
+        return unit_of(self.tokens.sentence_bounds, self.mentions.first)
+
+    @cached_property
+    def count(self) -> Column:
+        return np.bincount(self.owner)
+
+    @cached_property
+    def titled(self) -> Flags:
+        return self.in_title.take(self.first_mention)
+
+    @cached_property
+    def size(self) -> Column:
+        """The number of tokens in each candidate's article."""
+        return np.diff(self.tokens.article_bounds)[self.article]
+
+    def total(self, values: NDArray[Any]) -> Column:
+        """Sums a value over each candidate's mentions."""
+        return np.bincount(self.owner, values, len(self))
+
+    def most(self, values: NDArray[Any]) -> Column:
+        """The greatest value among each candidate's mentions."""
+        most: Column = values[self.first_mention]
+        np.maximum.at(most, self.owner, values)
+        return most
+
+    def in_article(self, values: Column) -> Column:
+        """Sums a value over all candidates of each candidate's article."""
+        return np.bincount(self.article, values)[self.article]
+
+    def standing(self, values: Column) -> tuple[Column, Column]:
+        """How many of the article's candidates have a greater value, up to a few, and the greatest of the others'."""
+        return _standing(self.article, values.astype(np.float32))
+
+
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_PLACES = 5
+
+
+@kernel
+def _standing(article: Indices, values: Floats) -> tuple[Floats, Floats]:
+    rank, rival = np.zeros(len(values), np.float32), np.zeros(len(values), np.float32)
+    best = np.empty(_PLACES, np.float32)
+    first = 0
+    while first < len(values):
+        best[:], stop = 0, first
+        while stop < len(values) and article[stop] == article[first]:
+            value = values[stop]
+            for place in range(_PLACES):
+                best[place], value = max(best[place], value), min(best[place], value)
+            stop += 1
+        for candidate in range(first, stop):
+            for place in range(_PLACES):
+                rank[candidate] += best[place] > values[candidate]
+            rival[candidate] = best[0] if rank[candidate] else best[1]
+        first = stop
+    return rank, rival
+
+
+def _without(furniture: Flags, tokens: Tokens, mentions: Mentions) -> tuple[Tokens, Mentions]:
+    kept, dropped = ~furniture, np.flatnonzero(furniture)
+
+    def moved(places: Indices) -> Indices:
+        return places - np.searchsorted(dropped, places).astype(np.int32)
+
+    def units(bounds: Indices) -> Indices:
+        bounds = moved(bounds)
+        return bounds.compress(np.append(True, bounds[1:] != bounds[:-1]))
+
+    remaining = tokens._replace(
+        start=tokens.start[kept],
+        end=tokens.end[kept],
+        word=tokens.word[kept],
+        shape=tokens.shape[kept],
+        sentence_bounds=units(tokens.sentence_bounds),
+        paragraph_bounds=units(tokens.paragraph_bounds),
+        field_bounds=moved(tokens.field_bounds),
+    )
+    return remaining, mentions._replace(first=moved(mentions.first), stop=moved(mentions.stop))

@@ -1,0 +1,102 @@
+"""Merged names as entities, each with a type, a name to show and a key that holds across articles."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fner.compiled import Codes, Flags, Floats, Indices
+from fner.names.forms import CHARACTER, Forms, names_table
+from fner.names.lexicon import Lexicon
+from fner.names.linking import link
+from fner.names.matching import match_exactly, match_partially
+from fner.names.mentions import Mentions
+from fner.names.names import Names, distinct_within, find_names
+from fner.names.relations import find_pairs
+from fner.options import Matching
+from fner.tagging.spans import CLASSES, PERSON, PROPER
+from fner.text.hashing import ABSENT
+from fner.text.tokens import Tokens
+
+KEY_PREFIXES = tuple(f"{name.lower()}:" for name in CLASSES)
+
+_SCHEMES = {"exact": match_exactly, "partial": match_partially}
+
+
+class Entities(NamedTuple):
+    """One row for each entity of each article, in order of first mention."""
+
+    of_mention: Indices  # [mentions] the entity of each
+    article: Indices
+    label: Codes
+    head: Indices  # the mention that names it best
+    confidence: Floats  # that of its surest mention
+    key: NDArray[np.object_]  # distinct within an article, except under the paper's schemes
+    id: NDArray[np.object_]  # the user's own, or None
+
+
+def merge(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, matching: Matching = "guarded") -> Entities:
+    """Merges each article's names. By default, names that are linked or that have one key are one entity."""
+    if matching != "guarded":
+        return as_grouped(tokens, mentions, lexicon, _SCHEMES[matching](tokens, mentions))
+    names = find_names(tokens, mentions, lexicon)
+    root = link(names, find_pairs(tokens, mentions, names, lexicon), lexicon)
+    keyed_by = best_of(root, rank_as_key(names, lexicon, tokens.language))[root]
+    of_name, firsts = distinct_within(names.article, names.identity[keyed_by])
+    return _describe(mentions, names, of_name[names.of_mention], _keys(names, keyed_by[firsts], lexicon))
+
+
+def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indices) -> Entities:
+    """One entity for each article's mentions that have the same `group`."""
+    names = find_names(tokens, mentions, lexicon)
+    of_mention, _ = distinct_within(mentions.article, group.astype(np.uint64) << np.uint64(32))
+    keyed_by = names.of_mention[best_of(of_mention, rank_as_key(names, lexicon, tokens.language)[names.of_mention])]
+    return _describe(mentions, names, of_mention, _keys(names, keyed_by, lexicon))
+
+
+def _describe(mentions: Mentions, names: Names, of_mention: Indices, keys: NDArray[np.object_]) -> Entities:
+    forms = names.forms
+    native = (forms.words.role[forms.first] & CHARACTER).astype(np.int64)[names.of_mention]
+    length = (mentions.end - mentions.start).astype(np.int64)
+    # The longest spelling, and of equals one from the body, where case is reliable.
+    head = best_of(of_mention, native << 24 | length << 2 | 2 * ~mentions.furniture | mentions.field & 1)
+    votes = np.bincount(
+        of_mention * (PROPER + 1) + mentions.label, mentions.confidence + 1e-6, len(head) * (PROPER + 1)
+    )
+    label = votes.reshape(-1, PROPER + 1).argmax(axis=1).astype(np.uint8)
+    confidence = np.zeros(len(head), np.float32)
+    np.maximum.at(confidence, of_mention, mentions.confidence)
+    return Entities(of_mention, mentions.article[head], label, head, confidence, keys, np.full(len(head), None))
+
+
+def best_of(group: Indices, merit: NDArray[np.int64]) -> Indices:
+    """For each group number, the first of its rows that has the greatest merit, which must be below 2 ** 32."""
+    best = np.zeros(group.max(initial=-1) + 1, np.int64)
+    np.maximum.at(best, group, merit << 31 | np.arange(len(group) - 1, -1, -1))
+    return (len(group) - 1 - (best & (1 << 31) - 1)).astype(np.int32)
+
+
+def rank_as_key(names: Names, lexicon: Lexicon, language: str) -> NDArray[np.int64]:
+    """An entity is keyed by its fullest name in the language's script; a person, by their best known full name."""
+    forms = names.forms
+    ideographic = forms.words.role[forms.first] & CHARACTER > 0
+    native = ideographic == names_table(language).ideographic
+    fame = np.where(
+        (names.label == PERSON) & is_full_name(forms) & (names.key != ABSENT), lexicon.articles[names.entry], 0
+    )
+    return np.asarray(native << 30 | np.minimum(fame, 0xFFFF) << 12 | np.minimum(forms.letters, 0xFFF), np.int64)
+
+
+def is_full_name(forms: Forms) -> Flags:
+    """Whether a person's name has more than a surname: two words, or three characters."""
+    return np.asarray(forms.stop - forms.first > 1 + (forms.words.role[forms.first] & CHARACTER > 0))
+
+
+def _keys(names: Names, chosen: Indices, lexicon: Lexicon) -> NDArray[np.object_]:
+    known = names.key[chosen]
+    keys = np.empty(len(chosen), object)
+    keys[known != ABSENT] = lexicon.keys[known[known != ABSENT]]
+    new = chosen[known == ABSENT]
+    labelled = zip(names.label[new].tolist(), names.forms.texts(new), strict=True)
+    keys[known == ABSENT] = [KEY_PREFIXES[label] + form for label, form in labelled]
+    return keys

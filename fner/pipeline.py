@@ -1,0 +1,200 @@
+"""The order of the stages: clean, tokenise, tag, merge, count, classify, summarise."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import blake2b
+from itertools import filterfalse, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fner.assembly import by_article, enriched, entity_records, value_places
+from fner.errors import ArticleError, ModelError
+from fner.feeds import Cleaned, FeedOptions, clean, read_item
+from fner.focus.classifier import Classifier, Verdict, part
+from fner.focus.features import inverse_frequency
+from fner.focus.frequencies import Counts, Document, EmbeddedTable, FrequencyTable
+from fner.focus.models import read_classifier
+from fner.focus.scene import Column, Scene
+from fner.languages import LANGUAGES
+from fner.names.entities import Entities, merge
+from fner.names.lexicon import NAMES, Lexicon
+from fner.names.mentions import Mentions, furniture_tokens, place_names
+from fner.options import Options
+from fner.records import Article, Enriched, Value
+from fner.text.tokens import Tokens, tokenise
+from fner.values import read_values
+
+Input = Article | Mapping[str, Any] | str
+
+BATCH_CHARACTERS = 500_000
+BATCH_ARTICLES = 1024
+
+
+class Models(NamedTuple):
+    """What one language needs."""
+
+    id: str  # changes with any file or setting that can change a record
+    tagger: Any
+    lexicon: Lexicon
+    classifier: Classifier
+
+
+class Batch(NamedTuple):
+    """The articles of one language, taken as far as they can go without document frequencies."""
+
+    places: list[int]  # in the input
+    models: Models
+    tokens: Tokens
+    mentions: Mentions
+    entities: Entities
+    scene: Scene
+    values: list[tuple[Value, ...]]
+
+
+class Analysis(NamedTuple):
+    articles: list[Article]
+    documents: list[Document]  # what to tell a frequency table of each article
+    batches: list[Batch]
+
+
+class Pipeline:
+    """Enriches articles in any mix of languages. A record depends on its article and its counts, never on its batch."""
+
+    def __init__(self, options: Options | None = None, *, learn: bool = False) -> None:
+        self.options = options or Options()
+        if self.options.model is not None and not any(self.options.model.glob("*/*.npz")):
+            raise ModelError(f"{self.options.model}: holds no models. Give the folder that `fner train` wrote to.")
+        self.table: FrequencyTable = EmbeddedTable(lambda language: self.load(language).lexicon, learn=learn)
+        self._loaded: dict[str, Models] = {}
+
+    def __call__(self, article: Input) -> Enriched:
+        """Enriches an `Article`, a feed's item or a plain text. Raises `ArticleError` if it is unusable."""
+        return self.enrich([_cleaned(article)])[0]
+
+    def pipe(self, articles: Iterable[Input]) -> Iterator[Enriched]:
+        """Enriches a stream in order, a batch at a time, which is several times faster than one by one."""
+        batch: list[Cleaned] = []
+        characters = 0
+        for article in articles:
+            try:
+                batch.append(cleaned := _cleaned(article))
+            except ArticleError:
+                yield from self.enrich(batch)
+                raise
+            characters += len(cleaned.article.title) + len(cleaned.article.body)
+            if characters >= BATCH_CHARACTERS or len(batch) >= BATCH_ARTICLES:
+                yield from self.enrich(batch)
+                batch, characters = [], 0
+        yield from self.enrich(batch)
+
+    def enrich(self, cleaned: Sequence[Cleaned]) -> list[Enriched]:
+        """Both steps, with the pipeline's own table."""
+        analysis = self.analyse(cleaned)
+        return self.finish(analysis, self.table.observe(analysis.documents))
+
+    def analyse(self, cleaned: Sequence[Cleaned]) -> Analysis:
+        """The first step: finds the entities, whose keys a frequency table must count before `finish`."""
+        articles = [item.article for item in cleaned]
+        places: defaultdict[str, list[int]] = defaultdict(list)
+        for place, article in enumerate(articles):
+            if article.language and (article.title or article.body):
+                places[article.language].append(place)
+        batches = [self._analyse(language, chosen, cleaned) for language, chosen in places.items()]
+        keys = {place: keys for batch in batches for place, keys in zip(batch.places, _keys(batch), strict=True)}
+        return Analysis(
+            articles, [_document(article, keys.get(place)) for place, article in enumerate(articles)], batches
+        )
+
+    def finish(self, analysis: Analysis, counts: Sequence[Counts]) -> list[Enriched]:
+        """The second step: decides the focus, given a table's answer for each of `analysis.documents`."""
+        records: dict[int, Enriched] = {}
+        for batch in analysis.batches:
+            frequencies, idf = weigh(batch, analysis.documents, counts)
+            verdict = Verdict(np.zeros(len(frequencies)), np.zeros(len(frequencies), np.bool_))
+            if len(batch.scene):
+                candidates = batch.scene.entity
+                verdict.salience[candidates], verdict.focused[candidates] = batch.models.classifier.judge(
+                    batch.scene, idf
+                )
+            entities = entity_records(batch.tokens, batch.mentions, batch.entities, verdict, frequencies)
+            for place, named, values in zip(batch.places, entities, batch.values, strict=True):
+                article, corpus_size = analysis.articles[place], counts[place].corpus_size
+                records[place] = enriched(article, corpus_size, batch.models.id, named, values)
+        return [
+            records.get(place) or enriched(article, counts[place].corpus_size)
+            for place, article in enumerate(analysis.articles)
+        ]
+
+    @property
+    def models(self) -> dict[str, str]:
+        """Loads every language, and gives the id of each one's models."""
+        return {language: self.load(language).id for language in LANGUAGES}
+
+    def load(self, language: str) -> Models:
+        """A language's models, which are read once."""
+        if language not in self._loaded:
+            from fner.tagging.tagger import load_tagger
+
+            options = self.options
+            tagger = load_tagger(language, options.tagger, options.model)
+            names, focus = (kind.locate(language, options.model) for kind in (NAMES, part(options.classifier)))
+            lexicon, classifier = Lexicon.read(names), read_classifier(options.classifier, focus)
+            digest = blake2b(options.matching.encode(), digest_size=3)
+            for path in filter(None, (tagger.path, names, focus, options.aliases)):
+                digest.update(path.read_bytes())
+            self._loaded[language] = Models(f"{language}-{digest.hexdigest()}", tagger, lexicon, classifier)
+        return self._loaded[language]
+
+    def _analyse(self, language: str, places: list[int], cleaned: Sequence[Cleaned]) -> Batch:
+        models = self.load(language)
+        articles = [cleaned[place].article for place in places]
+        tokens = tokenise(articles, language)
+        furniture = furniture_tokens(tokens, [cleaned[place].furniture for place in places])
+        spans = models.tagger.tag(tokens)
+        mentions = place_names(tokens, spans, furniture)
+        entities = merge(tokens, mentions, models.lexicon, self.options.matching)
+        values = list(map(read_values, articles, value_places(tokens, spans)))
+        return Batch(places, models, tokens, mentions, entities, Scene(tokens, furniture, mentions, entities), values)
+
+
+def weigh(batch: Batch, documents: Sequence[Document], counts: Sequence[Counts]) -> tuple[Column, Column]:
+    """Each entity's frequency in the table, and each candidate's log(N / df) with the model's counts blended in."""
+    frequencies: list[int] = []
+    for place, keys in zip(batch.places, _by_article(batch, batch.entities.key, batch.entities.article), strict=True):
+        asked = (*documents[place].keys, *documents[place].uncounted)
+        frequencies += map(dict(zip(asked, counts[place].frequencies, strict=False)).get, keys, repeat(0))
+    live, sizes = np.array(frequencies, np.int64), np.array([counts[place].corpus_size for place in batch.places])
+    candidates, lexicon = batch.scene.entity, batch.models.lexicon
+    blended = live[candidates] + lexicon.frequencies_of(batch.entities.key[candidates])
+    return live, inverse_frequency(blended, sizes[batch.scene.article] + lexicon.corpus_size)
+
+
+def _cleaned(article: Input) -> Cleaned:
+    if isinstance(article, str):
+        return clean(Article(body=article))
+    return clean(article if isinstance(article, Article) else read_item(article, FeedOptions()))
+
+
+def _keys(batch: Batch) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """For each article, the keys that it counts for, and those that only its furniture has."""
+    entities, candidates = batch.entities, batch.scene.entity
+    every = _by_article(batch, entities.key, entities.article)
+    for keys, named in zip(every, _by_article(batch, entities.key[candidates], batch.scene.article), strict=True):
+        counted = dict.fromkeys(named)
+        yield (
+            tuple(counted),
+            tuple(dict.fromkeys(filterfalse(counted.__contains__, keys))) if len(keys) > len(named) else (),
+        )
+
+
+def _by_article(batch: Batch, keys: Column, article: Column) -> list[Sequence[str]]:
+    return by_article(keys.tolist(), article, len(batch.places))
+
+
+def _document(article: Article, keys: tuple[Sequence[str], Sequence[str]] | None) -> Document:
+    """An article with no text is counted nowhere, and takes back an earlier version's counts as a retraction does."""
+    counted, uncounted = keys or ((), ())
+    return Document(
+        article.id or "", article.language, counted, uncounted, article.version, article.updated, keys is None
+    )
