@@ -1,0 +1,1 @@
+"""What runs the worker: local servers, the demo, fault drills, and files for real deployments."""
