@@ -1,30 +1,117 @@
 """An article as it arrived to the text that is tagged."""
 
+import re
+from contextlib import suppress
 from hashlib import blake2b
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from fner.errors import ArticleError
+from fner.feeds.dates import read_date
+from fner.feeds.decoding import well_formed
+from fner.feeds.furniture import Range, find_furniture
+from fner.feeds.language import primary_tag, settle_language
+from fner.feeds.limits import FIELD_CHARACTERS, MARKUP_CHARACTERS, TEXT_CHARACTERS, check_size
+from fner.feeds.markup import read_markup
+from fner.feeds.pages import Page
 from fner.languages import LANGUAGES
 from fner.records import Article, Field
 
+_LABELS = ("id", "language", "source", "url", "version")
+_DATES = ("published", "updated", "embargoed")
+# What NewsAPI, GNews and WordPress put where they cut a text short.
+_CUT = re.compile(r"\s?\[(?:\+?\d+ chars|…|\.\.\.)\]\s*\Z")
+_LONGEST_CUT = 30
+
 
 class Cleaned(NamedTuple):
-    article: Article  # with an id, no markup and, unless it is a retraction, a language that has a model
+    article: Article  # with an id, no markup and, if it has text, a language that has a model
     furniture: tuple[tuple[Field, int, int], ...] = ()  # disjoint and in order, the title's first
 
 
 def clean(article: Article) -> Cleaned:
-    """Raises ArticleError for an article that cannot be enriched."""
-    name = (
-        article.id or article.url or blake2b(ascii((article.title, article.body)).encode(), digest_size=16).hexdigest()
+    """Raises ArticleError for an article that cannot be enriched.
+
+    >>> cleaned = clean(Article(id="a", body="<p>OSLO (Wire) - Norvane has sold its ships.</p>"))
+    >>> cleaned.article.body, cleaned.article.language, cleaned.furniture
+    ('OSLO (Wire) - Norvane has sold its ships.', 'en', (('body', 0, 14),))
+    """
+    article = _with_sound_labels(article)
+    if article.status == "retracted" or (article.id and not article.title and not article.body):
+        return Cleaned(_without_text(article))
+    check_size("the article", len(article.title) + len(article.body), MARKUP_CHARACTERS)
+    article, marked = _without_markup(article)
+    title, body = article.title, article.body
+    check_size("the article's text", len(title) + len(body), TEXT_CHARACTERS)
+    if cut := _CUT.search(body, max(0, len(body) - _LONGEST_CUT)):
+        body = body[: cut.start()]
+    if (not title or title.isspace()) and (not body or body.isspace()):
+        raise ArticleError("no_text", "the article has no text in its title or its body")
+    language = settle_language(article.language, title, body)
+    article = replace(
+        article,
+        id=article.id or article.url or blake2b(f"{title}\0{body}".encode(), digest_size=16).hexdigest(),
+        body=body,
+        language=language,
+        truncated=article.truncated or cut is not None,
     )
-    if article.status == "retracted":
-        return Cleaned(replace(article, id=name, title="", body=""))
-    if not (article.title or article.body):
-        raise ArticleError("no_text", "the article has no title and no body")
-    language = (article.language or "en")[:2].lower()
-    if language not in LANGUAGES:
-        raise ArticleError("unsupported_language", f"there is no model for the language {article.language!r}")
-    return Cleaned(replace(article, id=name, language=language))
+    return Cleaned(article, find_furniture(article, language, marked))
+
+
+def _with_sound_labels(article: Article) -> Article:
+    changes = {}
+    for field in _LABELS:
+        if value := getattr(article, field):
+            check_size(f"the {field}", len(value), FIELD_CHARACTERS)
+            changes[field] = well_formed(value)
+    dates = {field: read_date(field, value) for field in _DATES if (value := getattr(article, field)) is not None}
+    return replace(article, **changes, **dates)
+
+
+def _without_text(article: Article) -> Article:
+    """A retraction, or a picture or a recording that has no words."""
+    if not (name := article.id or article.url):
+        raise ArticleError("no_id", "a retraction needs the id or the URL of the article that it retracts")
+    language = primary_tag(article.language or "")
+    return replace(article, id=name, title="", body="", language=language if language in LANGUAGES else None)
+
+
+def _without_markup(article: Article) -> tuple[Article, list[Range]]:
+    """Also gives the parts of the body that its markup calls furniture."""
+    body = read_markup(_repaired(article.body))
+    if isinstance(body, str):
+        return replace(article, title=_line(article.title), body=body), []
+    article = _with_sound_labels(_with_facts(article, body))
+    marked, start = [], 0
+    for text, furniture in body.paragraphs:
+        if furniture:
+            marked.append((start, start + len(text)))
+        start += len(text) + len("\n\n")
+    return replace(article, title=_line(article.title), body=body.text), marked
+
+
+def _with_facts(article: Article, page: Page) -> Article:
+    """Fills in what the feed left out and the page says of itself."""
+    facts: dict[str, str | None] = {field: fact for field, fact in page.facts.items() if not getattr(article, field)}
+    if published := facts.pop("published", None):
+        with suppress(ArticleError):  # a page's own date is a bonus, and no reason to refuse it
+            facts["published"] = read_date("published", published)
+    return replace(article, **facts)
+
+
+def _line(title: str) -> str:
+    read = read_markup(_repaired(title))
+    return read if isinstance(read, str) else " ".join(paragraph.text for paragraph in read.paragraphs)
+
+
+def _repaired(text: str) -> str:
+    """Mends UTF-8 that was once read as Windows-1252, as in "worldâ€™s" and "EspaÃ±a"."""
+    if text.isascii():
+        return text
+    text = well_formed(text)
+    if "Ã" in text or ("€" in text and "â€" in text):
+        from ftfy import fix_encoding  # slow to import, and rarely needed
+
+        return well_formed("\n".join(map(fix_encoding, text.split("\n"))))
+    return text

@@ -1,16 +1,125 @@
-"""A feed's item to an Article."""
+"""One item of any feed to an Article. `shapes` finds the fields; this reads their values."""
 
-import msgspec
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date
+from reprlib import repr as shortened
+from typing import Any
 
 from fner.errors import ArticleError
+from fner.feeds.dates import read_date
+from fner.feeds.decoding import well_formed_json
 from fner.feeds.options import DEFAULTS, FeedOptions
+from fner.feeds.shapes import Item, follow, locate, plain_name
 from fner.records import Article
+
+Candidates = Sequence[tuple[str, Any]]
+
+_RETRACTED = {"retracted", "canceled", "cancelled", "withheld", "withdrawn", "killed", "kill", "deleted"}
+_MEDIA = ("picture", "graphic", "audio", "video", "composite", "component", "event", "planning")  # ninjs types
+_RENDITIONS = ("bodies", "descriptions")  # ninjs lists of the same text in several forms
+# Where a field that is an object keeps its text.
+_INNER_KEYS = (
+    *("value", "rendered", "html", "text", "content", "main", "name", "title", "code", "href"),
+    *("#text", "$oid", "$date", "$numberLong", "string"),  # XML, MongoDB and Avro, written as JSON
+)
 
 
 def read_item(item: object, options: FeedOptions = DEFAULTS) -> Article:
-    if not isinstance(item, dict):
-        raise ArticleError("not_an_article", "an article must be a JSON object")
-    try:
-        return msgspec.convert({name: value for name, value in item.items() if value is not None}, Article)
-    except msgspec.ValidationError as error:
-        raise ArticleError("invalid_field", str(error)) from error
+    """Raises ArticleError for an item that is not an article.
+
+    >>> read_item({"guid": 17, "headline": "Port shut", "pubDate": "Mon, 02 Mar 2026 09:00:00 GMT"}).published
+    '2026-03-02T09:00:00Z'
+    """
+    if not isinstance(item, Mapping):
+        raise ArticleError("not_an_article", f"an article must be a JSON object, not {shortened(item)}")
+    found = locate(item, options)
+    labels = {field: _label(candidates) for field, candidates in found.items() if field not in ("title", "body")}
+    retracted = labels.get("status", "").lower().rpartition(":")[2] in _RETRACTED
+    title = _text(found.get("title", ()), _first)
+    body = _text(found.get("body", ()), _whole)
+    if not body and "abstract" in found:
+        body = next(filter(None, (_whole(key, value) for key, value in found["abstract"])), "")
+    if not (title or body or retracted or ("uri" in item and item.get("type") in _MEDIA)):
+        keys = shortened(list(item))
+        raise ArticleError("no_text", f"no title or body among the fields {keys}; map one, as in body=story.text")
+
+    def moment(field: str) -> str | None:
+        return read_date(field, labels[field], options.date_order) if field in labels else None
+
+    return Article(
+        id=labels.get("id") or None,
+        title=title,
+        body=body,
+        language=labels.get("language") or options.language,
+        published=moment("published"),
+        source=labels.get("source") or None,
+        url=labels.get("url") or None,
+        version=labels.get("version") or None,
+        updated=moment("updated"),
+        status="retracted" if retracted else "active",
+        embargoed=moment("embargoed"),
+        truncated=item.get("truncated") is True,
+        extra=_extra(item, options),
+    )
+
+
+def _label(candidates: Candidates) -> str:
+    for key, value in candidates:
+        if text := _first(key, value).strip():
+            return text
+    return ""
+
+
+def _text(candidates: Candidates, read: Callable[[str, Any], str]) -> str:
+    """The best candidate that has text. One that holds something else is an error, or the text would be lost."""
+    for key, value in candidates:
+        text = read(key, value)
+        if text and not text.isspace():
+            return text
+    for key, value in candidates:
+        if not _is_blank(value):
+            raise ArticleError("invalid_field", f"{key!r} should be text, but is {shortened(value)}")
+    return ""
+
+
+def _first(key: str, value: Any) -> str:
+    """One short value: a number as its digits, and of several the main one."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, (int, float, date)):
+        return "" if value is False or value != value else str(value)  # only NaN differs from itself
+    if isinstance(value, list):
+        ordered = sorted(value, key=lambda one: not str(follow(one, "role")).endswith("main"))
+        return next(filter(None, (_first(key, one) for one in ordered)), "")
+    return next(filter(None, (_first(key, one) for one in _inside(value))), "")
+
+
+def _whole(key: str, value: Any) -> str:
+    """A long text: of several renditions the fullest, and paragraphs joined."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        parts = [part for one in value if (part := _whole(key, one))]
+        return max(parts, key=len, default="") if plain_name(key) in _RENDITIONS else "\n\n".join(parts)
+    return next(filter(None, (_whole(key, one) for one in _inside(value))), "")
+
+
+def _inside(value: Any) -> list[Any]:
+    return [value[key] for key in _INNER_KEYS if key in value] if isinstance(value, Mapping) else []
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(map(_is_blank, value))
+    if inside := _inside(value):
+        return all(isinstance(one, str) or one is None for one in inside)
+    return isinstance(value, str) or not value or value != value
+
+
+def _extra(item: Item, options: FeedOptions) -> dict[str, object] | None:
+    extra = {path: value for path in options.carry if (value := follow(item, path)) is not None}
+    if isinstance(own := item.get("extra"), dict):
+        extra = own | extra
+    return well_formed_json(extra) if extra else None

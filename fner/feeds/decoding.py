@@ -1,0 +1,68 @@
+"""JSON and text as producers really write them."""
+
+import json
+import re
+from typing import Any
+
+from fner.errors import ArticleError
+from fner.feeds.limits import JSON_DEPTH, too_deep
+
+# The standard decoder, because faster ones refuse what feeds send: NaN for a missing value, a raw tab in a string,
+# half of an emoji that was cut in two, and ids of more than 64 bits.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def next_value(text: str, position: int = 0) -> int:
+    """Where the next JSON value begins, or the length of `text`."""
+    gap = _BETWEEN_VALUES.match(text, position)
+    return gap.end() if gap else position
+
+
+def decode_value(text: str, position: int = 0) -> tuple[Any, int]:
+    """The JSON value at `position`, and where the next one begins."""
+    try:
+        value, end = _DECODER.raw_decode(text, position)
+    except RecursionError:
+        raise too_deep("the JSON", JSON_DEPTH) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
+        raise ArticleError("invalid_json", f"not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
+    except ValueError:
+        raise ArticleError("invalid_json", "not valid JSON: a number has thousands of digits") from None
+    _check_depth(value)
+    return value, next_value(text, end)
+
+
+def decode_utf8(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        cause = f"not UTF-8: byte {error.start + 1:,} is {data[error.start]:#04x}"
+        raise ArticleError("invalid_encoding", f"{cause}; send UTF-8, or give a file's --encoding") from None
+
+
+def well_formed(text: str) -> str:
+    """Replaces each half of a surrogate pair, which no output could encode, with U+FFFD."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def well_formed_json(value: object) -> Any:
+    """A copy of `value` that any JSON encoder can write."""
+    return decode_value(well_formed(json.dumps(value, ensure_ascii=False, default=str)))[0]
+
+
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(JSON_DEPTH + 1):
+        containers = [inner for inner in level if isinstance(inner, (dict, list))]
+        if not containers:
+            return
+        level = [inner for outer in containers for inner in (outer.values() if isinstance(outer, dict) else outer)]
+    raise too_deep("the JSON", JSON_DEPTH)

@@ -1,0 +1,130 @@
+"""Where each kind of feed keeps each field, and where an envelope keeps its items."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fner.errors import ArticleError
+from fner.feeds.options import FeedOptions
+
+Item = Mapping[Any, Any]
+
+# Each field's names, best first, without case or separators. In ninjs, `title` is a slug, so the headline wins.
+_NAMES = {
+    "id": "id uri guid uuid articleid itemid docid",
+    "title": "headlines headline title webtitle heading titulo título titular 标题 標題",
+    "body": "bodies bodyhtml bodyxhtml body bodytext contenthtml contenttext maintext articlebody articletext "
+    "fulltext fullcontent contentencoded content text article paragraphs html cuerpo texto contenido 正文 内容 內容",
+    "abstract": "descriptions descriptionhtml descriptiontext description summary abstract leadparagraph lead "
+    "snippet excerpt teaser caption",
+    "language": "language lang languagecode inlanguage locale idioma",
+    "published": "published publishedat datepublished datepublish publisheddate publishdate publicationdate pubdate "
+    "publishtime webpublicationdate firstcreated contentcreated date datetime createdat created timestamp "
+    "fecha versioncreated",
+    "updated": "updated updatedat versioncreated datemodified datemodify modified modifiedat lastmodified",
+    "embargoed": "embargoed embargoeduntil embargo",
+    "source": "source sourcename publisher publication outlet provider sitename sourcedomain infosources infosource",
+    "url": "url link weburl canonicalurl permalink externalurl",
+    "version": "version revision",
+    "status": "pubstatus status",
+}
+_FIELDS_BY_NAME: dict[str, list[tuple[int, str]]] = {}
+for _field, _names in _NAMES.items():
+    for _rank, _name in enumerate(_names.split()):
+        _FIELDS_BY_NAME.setdefault(_name, []).append((_rank, _field))
+
+_SEPARATORS = str.maketrans("", "", "_-: \xa0")
+_LISTS = ("articles", "items", "entries", "results", "stories", "news", "posts", "docs", "hits", "data", "response")
+_WRAPPERS = ("article", "item", "payload", "data", "_source", "fields", "attributes")
+
+
+def plain_name(key: object) -> str:
+    return str(key).lower().translate(_SEPARATORS)
+
+
+def locate(item: Item, options: FeedOptions) -> dict[str, list[tuple[str, Any]]]:
+    """For each field, the keys that may hold it with their values, best first."""
+    found = _by_usual_names(item)
+    if "body" not in found:
+        for wrapper in _WRAPPERS:
+            if isinstance(inner := item.get(wrapper), Mapping):
+                found |= _by_usual_names(inner)
+    for field, path in options.fields.items():
+        found.pop(field, None)
+        if path and (value := follow(item, path)) is not None:
+            found[field] = [(path, value)]
+    return found
+
+
+def follow(value: Any, path: str) -> Any:
+    """What lies at `path`, or None.
+
+    >>> follow({"parts": [{"text": "a"}]}, "parts.0.text"), follow({"dc.title": "b"}, "dc.title")
+    ('a', 'b')
+    """
+    if isinstance(value, Mapping) and path in value:
+        return value[path]
+    step, _, rest = path.partition(".")
+    if isinstance(value, Mapping):
+        inner = value.get(step)
+    elif isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+        inner = value[int(step)]
+    else:
+        return None
+    return follow(inner, rest) if rest else inner
+
+
+def items_in(document: Any, options: FeedOptions) -> list[Any] | None:
+    """An envelope's items, or None if `document` is itself one item."""
+    if isinstance(document, list):
+        return document
+    if not isinstance(document, dict):
+        return None
+    path = options.fields.get("items")
+    if path is None:
+        items = _usual_list(document, options)
+    elif not path:
+        return None
+    elif not isinstance(items := follow(document, path), list):
+        raise ArticleError("invalid_field", f"the envelope has no list of items at {path!r}")
+    if items is not None and _is_json_feed(document):
+        shared = {"language": document.get("language"), "source": document.get("title")}
+        return [shared | item if isinstance(item, dict) else item for item in items]
+    return items
+
+
+def _by_usual_names(item: Item) -> dict[str, list[tuple[str, Any]]]:
+    ranked = [
+        (rank, field, key)
+        for key, value in item.items()
+        if value is not None and value != "" and not (key in _WRAPPERS and isinstance(value, Mapping))
+        for rank, field in _FIELDS_BY_NAME.get(key) or _FIELDS_BY_NAME.get(plain_name(key), ())
+    ]
+    found: dict[str, list[tuple[str, Any]]] = {}
+    for _, field, key in sorted(ranked):
+        found.setdefault(field, []).append((key, item[key]))
+    return found
+
+
+def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
+    inside = [value for key, value in document.items() if isinstance(value, (list, dict)) and key.lower() in _LISTS]
+    if not inside:
+        return None
+    own = locate(document, options)
+    if "body" in own or "id" in own and "title" in own:
+        return None
+    for value in inside:
+        items = value if isinstance(value, list) else _usual_list(value, options)
+        if items and any(isinstance(item, dict) and _has_text(item, options) for item in items):
+            return items
+    # With no text anywhere, an empty list is an empty reply and a full one is worth a reject for each item.
+    if _is_json_feed(document) or not own.keys() & {"id", "title", "abstract"}:
+        return next((value for value in inside if isinstance(value, list)), None)
+    return None
+
+
+def _has_text(item: Item, options: FeedOptions) -> bool:
+    return bool(locate(item, options).keys() & {"title", "body", "abstract"})
+
+
+def _is_json_feed(document: Item) -> bool:
+    return str(document.get("version")).startswith("https://jsonfeed.org/")
