@@ -20,6 +20,7 @@ _REACH = 400  # characters; a longer line is prose, whatever it begins with
 _END_LINES = 8  # how many lines at each end of the body may be furniture
 _LINE = re.compile(r"\s*+([^\n]*)")
 _LETTERS = re.compile(r"[\W_]+")
+_JOINING_DASHES = ("-", "—", "——", "－")  # with no spaces, they more often join two names
 _STOPS = (".", "。", '"', "”", "」", "»")
 
 
@@ -69,20 +70,22 @@ def _headline(article: Article, patterns: _Patterns) -> Range:
     while (label := patterns.title_label.match(title, start)) and start < label.end() < end:
         start = label.end()
     separators = list(patterns.title_separator.finditer(title, start))
-    while separators and _is_outlet(
-        title[separators[-1].end() : end], title[start : separators[-1].start()], article, patterns
-    ):
+    while separators and _is_outlet(separators[-1], (start, end), article, patterns):
         end = separators.pop().start()
     if separators and _is_named_outlet(title[start : separators[0].start()], article, patterns):
         start = separators[0].end()
     return start, end
 
 
-def _is_outlet(suffix: str, rest: str, article: Article, patterns: _Patterns) -> bool:
+def _is_outlet(separator: re.Match[str], headline: Range, article: Article, patterns: _Patterns) -> bool:
+    """Whether what follows `separator` in the headline names an outlet or a section."""
+    rest, suffix = article.title[headline[0] : separator.start()], article.title[separator.end() : headline[1]]
     if len(rest) < len(suffix) and _is_named_outlet(rest, article, patterns):
         return False
     if _is_named_outlet(suffix, article, patterns):
         return True
+    if separator[0] in _JOINING_DASHES:
+        return False
     # An unknown name is an outlet if the body has no use for it: the speaker in "Talks fail - Lavrov" is there.
     words = [word for word in suffix.split() if not (word.islower() and len(word) <= 3)]
     if not 0 < len(words) <= 4 or len(rest) < 1.5 * len(suffix) or any(word[0].islower() for word in words):
@@ -147,6 +150,9 @@ def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _
 
 
 def _repeats(line: str, titles: tuple[str, str]) -> bool:
+    """A line that adds a full stop to the title is the story's first sentence."""
+    if line.endswith(_STOPS[:2]) and not titles[0].endswith(_STOPS[:2]):
+        return False
     return any(abs(len(line) - len(title)) < 8 and _letters(line) == _letters(title) != "" for title in titles)
 
 

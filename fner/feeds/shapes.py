@@ -110,7 +110,7 @@ def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
     if not inside:
         return None
     own = locate(document, options)
-    if "body" in own or "id" in own and "title" in own:
+    if "body" in own or ("id" in own and "title" in own):
         return None
     for value in inside:
         items = value if isinstance(value, list) else _usual_list(value, options)
