@@ -44,7 +44,9 @@ def read_item(item: object, options: FeedOptions = DEFAULTS) -> Article:
         raise ArticleError("no_text", f"no title or body among the fields {keys}; map one, as in body=story.text")
 
     def moment(field: str) -> str | None:
-        return read_date(field, labels[field], options.date_order) if field in labels else None
+        # A kill must go through, so only the date that orders it among the versions has to be readable.
+        wanted = field in labels and (field == "updated" or not retracted)
+        return read_date(field, labels[field], options.date_order) if wanted else None
 
     return Article(
         id=labels.get("id") or None,

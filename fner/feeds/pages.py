@@ -79,7 +79,8 @@ def read_page(markup: str) -> Page:
     from lxml.etree import HTMLParser  # plain feeds never need it
 
     reader = _Reader()
-    parser = HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    # The stubs ask for every callback, though each is optional.
+    parser = HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     data = _NOT_A_TAG.sub("&lt;", markup).replace("\0", "").encode() + b"\n"
     for start in range(0, len(data), _PIECE):  # in pieces, so that a refusal stops the parser
         parser.feed(data[start : start + _PIECE])

@@ -97,7 +97,7 @@ def _by_usual_names(item: Item) -> dict[str, list[tuple[str, Any]]]:
         (rank, field, key)
         for key, value in item.items()
         if value is not None and value != "" and not (key in _WRAPPERS and isinstance(value, Mapping))
-        for rank, field in _FIELDS_BY_NAME.get(key) or _FIELDS_BY_NAME.get(plain_name(key), ())
+        for rank, field in _FIELDS_BY_NAME.get(key) or _FIELDS_BY_NAME.get(plain_name(key)) or ()
     ]
     found: dict[str, list[tuple[str, Any]]] = {}
     for _, field, key in sorted(ranked):
