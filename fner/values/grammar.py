@@ -55,7 +55,7 @@ class Grammar:
         written: dict[str, str] = {}
         position = 0
         while position < len(text):
-            match = next((found for part in self._parts if (found := part.match(text, position))), None)
+            match = next(filter(None, (part.match(text, position) for part in self._parts)), None)
             if match is None or match.end() == position:
                 return None
             for slot, found in match.groupdict().items():
