@@ -11,7 +11,7 @@ from fner.feeds.tables import feed_tables
 
 _ABSENT = {"", "0", "-", "null", "none", "n/a", "na", "nan", "nat", "false", "unknown", "0000-00-00 00:00:00"}
 _LONGEST = 100
-_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}|\d{6}|\d{9})?(?:\.\d+)?", re.ASCII)  # seconds, down to nanoseconds
+_EPOCH = re.compile(r"(\d{10}|[3-9]\d{8})(?:\d{3}|\d{6}|\d{9})?(?:\.\d+)?", re.ASCII)  # seconds, down to nanoseconds
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2\d{2,4}")
 # dateutil reads GMT+8 as POSIX does, eight hours west, and JavaScript ends with the zone's name in brackets.
 _NOISE = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([^()]*\)$|\[[^][]*\]$")

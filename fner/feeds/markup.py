@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from fner.feeds.pages import Page, Paragraph, read_page
+from fner.feeds.pages import Page, read_page
 
 _LAYERS = 4
 _ELEMENTS = (
@@ -18,7 +18,7 @@ _TAG = re.compile(
     r"|!doctype html|!\[CDATA\[)",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&(?:amp;){0,3}(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});")
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _QUOTES_MARKUP = re.compile(r"<(?:code|pre)\b", re.IGNORECASE)
 
@@ -44,7 +44,7 @@ def _read_tags(text: str) -> Page:
         return page
     if _has_tags(page.text):  # escaped markup inside real markup
         page = page._replace(paragraphs=read_page(page.text).paragraphs)
-    return page._replace(paragraphs=[Paragraph(_unescape(text), furniture) for text, furniture in page.paragraphs])
+    return page._replace(paragraphs=[one._replace(text=_unescape(_unescape(one.text))) for one in page.paragraphs])
 
 
 def _has_tags(text: str) -> bool:
@@ -57,7 +57,5 @@ def _unescape(text: str) -> str:
 
 def _character(reference: re.Match[str]) -> str:
     """Only whole, known references: `html.unescape` alone would also change "&copy=1" and "R&notes;"."""
-    name = reference[0][1:].replace("amp;", "") or "amp;"
-    if name[0] == "#":
-        return html.unescape(f"&{name}")
-    return html5.get(name, f"&{name}")
+    text = reference[0]
+    return html.unescape(text) if text[1] == "#" else html5.get(text[1:], text)
