@@ -1,6 +1,7 @@
 """An article as it arrived to the text that is tagged."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from hashlib import blake2b
 from typing import NamedTuple
@@ -23,6 +24,7 @@ _DATES = ("published", "updated", "embargoed")
 # What NewsAPI, GNews and WordPress put where they cut a text short.
 _CUT = re.compile(r"\s?\[(?:\+?\d+ chars|…|\.\.\.)\]\s*\Z")
 _LONGEST_CUT = 30
+_PIECE = re.compile(r".{1,200}[\u0300-\u036f]{0,8}", re.DOTALL)  # composing is quadratic in a run of accents
 
 
 class Cleaned(NamedTuple):
@@ -51,7 +53,7 @@ def clean(article: Article) -> Cleaned:
     language = settle_language(article.language, title, body)
     article = replace(
         article,
-        id=article.id or article.url or blake2b(f"{title}\0{body}".encode(), digest_size=16).hexdigest(),
+        id=article.id or article.url or _digest(title, body),
         body=body,
         language=language,
         truncated=article.truncated or cut is not None,
@@ -59,14 +61,21 @@ def clean(article: Article) -> Cleaned:
     return Cleaned(article, find_furniture(article, language, marked))
 
 
+def _digest(title: str, body: str) -> str:
+    """The same for the same words, however they are spaced."""
+    return blake2b(" ".join([*title.split(), "\0", *body.split()]).encode(), digest_size=16).hexdigest()
+
+
 def _with_sound_labels(article: Article) -> Article:
-    changes = {}
+    changes: dict[str, str | None] = {}
     for field in _LABELS:
-        if value := getattr(article, field):
+        if (value := getattr(article, field)) and (len(value) > FIELD_CHARACTERS or not value.isascii()):
             check_size(f"the {field}", len(value), FIELD_CHARACTERS)
             changes[field] = well_formed(value)
-    dates = {field: read_date(field, value) for field in _DATES if (value := getattr(article, field)) is not None}
-    return replace(article, **changes, **dates)
+    for field in _DATES:
+        if (value := getattr(article, field)) is not None:
+            changes[field] = read_date(field, value)
+    return replace(article, **changes)
 
 
 def _without_text(article: Article) -> Article:
@@ -106,10 +115,12 @@ def _line(title: str) -> str:
 
 
 def _repaired(text: str) -> str:
-    """Mends UTF-8 that was once read as Windows-1252, as in "worldâ€™s" and "EspaÃ±a"."""
+    """Mends UTF-8 that was once read as Windows-1252, as in "worldâ€™s" and "EspaÃ±a", and joins loose accents."""
     if text.isascii():
         return text
     text = well_formed(text)
+    if "\u0301" in text or "\u0303" in text or "\u0308" in text:  # as macOS and PDFs give á, ñ and ü
+        text = "".join(unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text))
     if "Ã" in text or ("€" in text and "â€" in text):
         from ftfy import fix_encoding  # slow to import, and rarely needed
 

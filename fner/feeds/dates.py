@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from reprlib import repr as shortened
 
 from fner.errors import ArticleError
@@ -26,11 +26,8 @@ def read_date(field: str, text: str, order: DateOrder | None = None) -> str | No
     >>> read_date("published", "2 de marzo de 2026"), read_date("published", "1772442000000")
     ('2026-03-02', '2026-03-02T09:00:00Z')
     """
-    text = text.strip()
-    if text.lower() in _ABSENT:
-        return None
     try:
-        return _parse(text, order).isoformat().replace("+00:00", "Z")
+        return _as_iso(text.strip(), order)
     except (ValueError, ArithmeticError) as error:
         cause = str(error) if isinstance(error, _UnclearError) else f"is not a date; to ignore it, map {field}="
         raise ArticleError("invalid_date", f"{field} {shortened(text)} {cause}") from None
@@ -38,6 +35,11 @@ def read_date(field: str, text: str, order: DateOrder | None = None) -> str | No
 
 class _UnclearError(ValueError):
     """A date that could be read in more than one way."""
+
+
+@lru_cache(maxsize=2048)  # a batch's dates are read twice: with their items, and when the articles are cleaned
+def _as_iso(text: str, order: DateOrder | None) -> str | None:
+    return None if text.lower() in _ABSENT else _parse(text, order).isoformat().replace("+00:00", "Z")
 
 
 def _parse(text: str, order: DateOrder | None) -> date:

@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import islice
+from reprlib import repr as shortened
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,12 +14,13 @@ from fner.feeds.decoding import decode_value, next_value
 from fner.feeds.limits import MARKUP_CHARACTERS
 from fner.feeds.messages import Rejected, read_envelope, read_placed
 from fner.feeds.options import FeedOptions
-from fner.feeds.shapes import items_in
+from fner.feeds.shapes import has_text, items_in
 from fner.records import Article, Origin
 
 Results = Iterator[Article | Rejected]
 
 _LONGEST_TITLE = 200
+_HEADER_LINES, _HEADER_REACH = 10, 100_000
 _MOST_BAD_VALUES = 100  # each costs a pass over the file, to count its lines
 
 
@@ -60,31 +63,38 @@ def read_syndication(text: str, origin: Origin, options: FeedOptions) -> Results
 
 
 def read_table(text: str, origin: Origin, options: FeedOptions) -> Results:
-    """Rows under a header of field names, split by whichever usual delimiter the header has most of."""
+    """Rows under a header of field names."""
     csv.field_size_limit(max(csv.field_size_limit(), MARKUP_CHARACTERS + 1))
-    header = text.lstrip().partition("\n")[0]
-    delimiter = max(",;\t|", key=header.count)
-    rows = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t"
-    )
+    above, delimiter = _header(text, options)
+    lines = islice(io.StringIO(text, newline=""), above, None)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
     names: list[str] = []
     while True:
-        place = replace(origin, line=rows.line_num + 1)
+        place = replace(origin, line=above + rows.line_num + 1)
         try:
-            row = next(rows)
+            row = [cell.strip() for cell in next(rows)]
         except StopIteration:
             return
         except csv.Error as error:
             yield Rejected("invalid_row", f"not a valid row: {error}", place)
             continue
-        if not "".join(row).strip():
-            continue
         if not names:
             names = row
         elif any(row[len(names) :]):
             yield Rejected("invalid_row", f"the row has {len(row)} cells and the header has {len(names)}", place)
-        else:
+        elif any(row):
             yield read_placed(dict(zip(names, row, strict=False)), place, options)
+
+
+def _header(text: str, options: FeedOptions) -> tuple[int, str]:
+    """How many lines stand above the header, as a spreadsheet's title may, and the delimiter."""
+    lines = text[:_HEADER_REACH].splitlines()[:_HEADER_LINES]
+    for number, line in enumerate(lines):
+        delimiter = max(",;\t|", key=line.count)
+        names = {name.strip(' "'): "text" for name in line.split(delimiter)}
+        if has_text(names, options):
+            return number, delimiter
+    raise ArticleError("no_text", f"no column is a title or a body in {shortened(lines[0])}; map one, as in body=Story")
 
 
 def read_html(text: str, origin: Origin, options: FeedOptions) -> Results:

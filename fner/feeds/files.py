@@ -112,7 +112,7 @@ def _parts(chunks: Iterator[bytes], suffix: str, origin: Origin, options: FeedOp
     if _is_json_lines(head, suffix):
         yield from _lines(chain([head], chunks), origin.file)
         return
-    if b"\0" in head[:1000] or head.startswith((b"%PDF", b"{\\rtf")):
+    if head[:1000].count(0) > 2 or head.startswith((b"%PDF", b"{\\rtf")):
         raise ArticleError(
             "unsupported_file", f"not a form that is read: {', '.join(_READERS)}, or one of them in gzip"
         )

@@ -55,10 +55,13 @@ def find_furniture(article: Article, language: str, marked: Iterable[Range] = ()
     within = _joined([*marked, *_lines(body, patterns)], body)
     start, end = _headline(article, patterns)
     opening = _opening(body, within, (article.title, article.title[start:end]), patterns)
-    ranges = _joined([(0, opening), *within, (_closing(body, within, opening, patterns), len(body))], body)
-    around = ((0, start), (end, len(article.title)))
-    found: list[tuple[Field, int, int]] = [("title", first, last) for first, last in around if first < last]
-    return (*found, *(("body", first, last) for first, last in ranges))
+    closing = _closing(body, within, opening, patterns)
+    if opening or closing < len(body):
+        within = _joined([(0, opening), *within, (closing, len(body))], body)
+    found: list[tuple[Field, int, int]] = [("title", 0, start)] if start else []
+    if end < len(article.title):
+        found.append(("title", end, len(article.title)))
+    return (*found, *[("body", first, last) for first, last in within])
 
 
 def _headline(article: Article, patterns: _Patterns) -> Range:
@@ -138,7 +141,7 @@ def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _
         if not line or not line[1]:
             break
         start = line.start(1)
-        if ends := [last for first, last in known[:_END_LINES] if first <= start < last]:
+        if known and (ends := [last for first, last in known[:_END_LINES] if first <= start < last]):
             position = ends[0]
         elif _repeats(line[1], titles) and line.end() < len(body):
             position = line.end()
@@ -151,7 +154,7 @@ def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _
 
 def _repeats(line: str, titles: tuple[str, str]) -> bool:
     """A line that adds a full stop to the title is the story's first sentence."""
-    if line.endswith(_STOPS[:2]) and not titles[0].endswith(_STOPS[:2]):
+    if len(line) > len(titles[0]) + 8 or (line.endswith(_STOPS[:2]) and not titles[0].endswith(_STOPS[:2])):
         return False
     return any(abs(len(line) - len(title)) < 8 and _letters(line) == _letters(title) != "" for title in titles)
 
@@ -163,7 +166,7 @@ def _closing(body: str, known: list[Range], opening: int, patterns: _Patterns) -
         floor = max(opening, position - _REACH)
         end = floor + len(body[floor:position].rstrip())
         start = body.rfind("\n", floor, end) + 1
-        if starts := [first for first, last in known[-_END_LINES:] if first < end <= last]:
+        if known and (starts := [first for first, last in known[-_END_LINES:] if first < end <= last]):
             position = starts[0]
         elif start and patterns.last_line.match(body[start:end].lstrip()):
             position = start

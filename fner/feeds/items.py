@@ -30,11 +30,11 @@ def read_item(item: object, options: FeedOptions = DEFAULTS) -> Article:
     >>> read_item({"guid": 17, "headline": "Port shut", "pubDate": "Mon, 02 Mar 2026 09:00:00 GMT"}).published
     '2026-03-02T09:00:00Z'
     """
-    if not isinstance(item, Mapping):
+    if not isinstance(item, (dict, Mapping)):  # a dict is far quicker to recognise
         raise ArticleError("not_an_article", f"an article must be a JSON object, not {shortened(item)}")
     found = locate(item, options)
     labels = {field: _label(candidates) for field, candidates in found.items() if field not in ("title", "body")}
-    retracted = labels.get("status", "").lower().rpartition(":")[2] in _RETRACTED
+    retracted = "status" in labels and labels["status"].lower().rpartition(":")[2] in _RETRACTED
     title = _text(found.get("title", ()), _first)
     body = _text(found.get("body", ()), _whole)
     if not body and "abstract" in found:
@@ -43,23 +43,21 @@ def read_item(item: object, options: FeedOptions = DEFAULTS) -> Article:
         keys = shortened(list(item))
         raise ArticleError("no_text", f"no title or body among the fields {keys}; map one, as in body=story.text")
 
-    def moment(field: str) -> str | None:
-        # A kill must go through, so only the date that orders it among the versions has to be readable.
-        wanted = field in labels and (field == "updated" or not retracted)
-        return read_date(field, labels[field], options.date_order) if wanted else None
-
+    # A kill must go through, so only the date that orders it among the versions has to be readable.
+    wanted = ("updated",) if retracted else ("published", "updated", "embargoed")
+    dates = {field: read_date(field, labels[field], options.date_order) for field in wanted if field in labels}
     return Article(
         id=labels.get("id") or None,
         title=title,
         body=body,
         language=labels.get("language") or options.language,
-        published=moment("published"),
+        published=dates.get("published"),
         source=labels.get("source") or None,
         url=labels.get("url") or None,
         version=labels.get("version") or None,
-        updated=moment("updated"),
+        updated=dates.get("updated"),
         status="retracted" if retracted else "active",
-        embargoed=moment("embargoed"),
+        embargoed=dates.get("embargoed"),
         truncated=item.get("truncated") is True,
         extra=_extra(item, options),
     )
@@ -67,7 +65,7 @@ def read_item(item: object, options: FeedOptions = DEFAULTS) -> Article:
 
 def _label(candidates: Candidates) -> str:
     for key, value in candidates:
-        if text := _first(key, value).strip():
+        if text := (value if isinstance(value, str) else _first(key, value)).strip():
             return text
     return ""
 
@@ -121,6 +119,8 @@ def _is_blank(value: Any) -> bool:
 
 
 def _extra(item: Item, options: FeedOptions) -> dict[str, object] | None:
+    if not options.carry and "extra" not in item:
+        return None
     extra = {path: value for path in options.carry if (value := follow(item, path)) is not None}
     if isinstance(own := item.get("extra"), dict):
         extra = own | extra

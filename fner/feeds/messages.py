@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fner.errors import ArticleError
-from fner.feeds.decoding import decode_utf8, decode_value, next_value
+from fner.feeds.decoding import decode_json
 from fner.feeds.items import read_item
 from fner.feeds.limits import MESSAGE_BYTES, MESSAGE_ITEMS, check_size
 from fner.feeds.options import DEFAULTS, FeedOptions
@@ -68,19 +68,11 @@ def _decode(value: bytes) -> object:
     check_size("the message", len(value), MESSAGE_BYTES, "bytes")
     if value[:1] == b"\0":
         try:
-            return _decode_json(value[_FRAME_BYTES:])
+            return decode_json(value[_FRAME_BYTES:])
         except ArticleError as error:
             cause = f"in Schema Registry framing only JSON is read, not Avro or Protobuf ({error.message})"
             raise ArticleError(error.reason, cause) from None
-    return _decode_json(value)
-
-
-def _decode_json(value: bytes) -> object:
-    text = decode_utf8(value)
-    document, end = decode_value(text, next_value(text))
-    if end < len(text):
-        raise ArticleError("invalid_json", f"not valid JSON: more follows the first value, at character {end + 1:,}")
-    return document
+    return decode_json(value)
 
 
 def _read_key(key: bytes) -> str:

@@ -32,6 +32,7 @@ for _field, _names in _NAMES.items():
     for _rank, _name in enumerate(_names.split()):
         _FIELDS_BY_NAME.setdefault(_name, []).append((_rank, _field))
 
+_RANKED: dict[tuple[Any, ...], list[tuple[int, str, str]]] = {}
 _SEPARATORS = str.maketrans("", "", "_-: \xa0")
 _LISTS = ("articles", "items", "entries", "results", "stories", "news", "posts", "docs", "hits", "data", "response")
 _WRAPPERS = ("article", "item", "payload", "data", "_source", "fields", "attributes")
@@ -93,20 +94,26 @@ def items_in(document: Any, options: FeedOptions) -> list[Any] | None:
 
 
 def _by_usual_names(item: Item) -> dict[str, list[tuple[str, Any]]]:
-    ranked = [
-        (rank, field, key)
-        for key, value in item.items()
-        if value is not None and value != "" and not (key in _WRAPPERS and isinstance(value, Mapping))
-        for rank, field in _FIELDS_BY_NAME.get(key) or _FIELDS_BY_NAME.get(plain_name(key)) or ()
-    ]
     found: dict[str, list[tuple[str, Any]]] = {}
-    for _, field, key in sorted(ranked):
-        found.setdefault(field, []).append((key, item[key]))
+    for _, field, key in _ranked(item):
+        value = item[key]
+        if value is not None and value != "" and not (key in _WRAPPERS and isinstance(value, Mapping)):
+            found.setdefault(field, []).append((key, value))
     return found
 
 
+def _ranked(item: Item) -> list[tuple[int, str, str]]:
+    """A feed's items have the same few sets of keys, so the answer is kept for those of an ordinary size."""
+    keys = tuple(item)
+    if (ranked := _RANKED.get(keys)) is None:
+        ranked = sorted((*place, key) for key in keys for place in _FIELDS_BY_NAME.get(plain_name(key), ()))
+        if len(_RANKED) < 1000 and sum(len(str(key)) + 10 for key in keys) < 3000:
+            _RANKED[keys] = ranked
+    return ranked
+
+
 def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
-    inside = [value for key, value in document.items() if isinstance(value, (list, dict)) and key.lower() in _LISTS]
+    inside = [value for key, value in document.items() if type(value) in (list, dict) and key.lower() in _LISTS]
     if not inside:
         return None
     own = locate(document, options)
@@ -114,7 +121,7 @@ def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
         return None
     for value in inside:
         items = value if isinstance(value, list) else _usual_list(value, options)
-        if items and any(isinstance(item, dict) and _has_text(item, options) for item in items):
+        if items and any(isinstance(item, dict) and has_text(item, options) for item in items):
             return items
     # With no text anywhere, an empty list is an empty reply and a full one is worth a reject for each item.
     if _is_json_feed(document) or not own.keys() & {"id", "title", "abstract"}:
@@ -122,7 +129,7 @@ def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
     return None
 
 
-def _has_text(item: Item, options: FeedOptions) -> bool:
+def has_text(item: Item, options: FeedOptions) -> bool:
     return bool(locate(item, options).keys() & {"title", "body", "abstract"})
 
 

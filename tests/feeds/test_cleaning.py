@@ -36,6 +36,10 @@ def test_damaged_characters_are_mended():
     )
 
 
+def test_loose_accents_are_joined_to_their_letters():
+    assert cleaned(body="Nu\u0301n\u0303ez " * 100) == cleaned(body="Núñez " * 100)
+
+
 def test_furniture_from_markup_and_from_words_is_one_ordered_list():
     prose = "Norvane has sold all of its ships to a rival. " * 3
     markup = f"<figcaption>Bergen harbour</figcaption><p>OSLO (AP) - {prose}</p><p class='credit'>Jon Witt</p>"

@@ -61,6 +61,7 @@ FORMS = {
     "compact.json": json.dumps(ITEMS),
     "envelope.json": '{"articles": [\n' + ",\n".join(LINES.splitlines()) + "\n]}",
     "jq.jsonl": "\n".join(json.dumps(item, indent=2) for item in ITEMS),
+    "titled.csv": "sep=;\r\nExport of today;;\r\n\r\n" + TABLE + ";;\r\n",
     "excel.csv": TABLE.encode("utf-8-sig"),
     "feed.xml": RSS.encode("cp1252"),
 }
@@ -146,6 +147,7 @@ def test_a_page_is_one_article(read):
         ("sheet.xlsx", b"PK\3\4\0\0\0\0", ["unsupported_file"]),
         ("other.xml", "<?xml version='1.0'?><newsItem/>", ["unsupported_file"]),
         ("words.json", "No results", ["invalid_json"]),
+        ("sums.csv", "year,total\n2026,5\n", ["no_text"]),
         ("wide.csv", "title,body\na,b,c\n", ["invalid_row"]),
         ("open.csv", 'title,body\na,"b\nc,d\n', ["invalid_row"]),
     ],
