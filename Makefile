@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test lint install servers lock
+.PHONY: demo test chaos lint install servers lock
 
 demo: servers
 	$(BIN)/python -m deploy.demo
 
 test: lint servers
 	$(BIN)/pytest
+
+chaos: servers
+	$(BIN)/python -m deploy.chaos
+	$(BIN)/python -m deploy.chaos --brokers 3 --articles 20000 --faults 6
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """How sequential loops are compiled, and the array types that they take."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ParamSpec, TypeVar, cast
 
 import numba
@@ -22,7 +23,10 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
     No fast-math: reordered sums would make a result depend on an article's place in its batch.
     """
-    return cast("Callable[Arguments, Result]", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        compiled.enable_caching()
+    return cast("Callable[Arguments, Result]", compiled)
 
 
 def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
