@@ -43,11 +43,19 @@ def first_lines(chunks: Iterator[bytes], count: int, head: bytes = b"") -> bytes
 
 
 def _raw_chunks(stream: BufferedReader) -> Iterator[bytes]:
-    if stream.peek(len(_GZIP)).startswith(_GZIP):
+    if _peek(stream).startswith(_GZIP):
         return _unzipped(stream)
     if os.name == "posix" and not stream.seekable():
         return _as_they_come(stream)
     return iter(lambda: stream.read(CHUNK_BYTES), b"")
+
+
+def _peek(stream: BufferedReader) -> bytes:
+    if not stream.seekable():
+        return stream.peek()
+    start = stream.read(len(_GZIP))
+    stream.seek(-len(start), os.SEEK_CUR)
+    return start
 
 
 def _unzipped(stream: BufferedReader) -> Iterator[bytes]:

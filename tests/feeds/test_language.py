@@ -3,6 +3,7 @@ import pytest
 from fner.errors import ArticleError
 from fner.feeds.language import settle_language
 
+ENGLISH = "The government agreed on next year's budget after a long meeting with the unions. "
 SPANISH = "El Gobierno aprobó ayer los presupuestos del próximo año tras una larga reunión con los sindicatos. "
 
 
@@ -26,6 +27,7 @@ def test_a_tag_is_believed(language, tags):
         ("HARBOUR BANK NAMES A NEW CHIEF", "", "en"),
         ("El puerto de Valencia cierra por el temporal", "", "es"),
         ("藍海芯科技與Norvane合作", "", "zh"),
+        ("Port shut", f"{ENGLISH * 4}{'Порт закрыт из-за шторма. ' * 8}{ENGLISH * 4}", "en"),
         ("Black Friday", f"All rights reserved by the publisher.\n\n{SPANISH * 5}", "es"),
     ],
 )
@@ -40,6 +42,7 @@ def test_with_no_tag_the_text_decides(tag, title, body, language):
         (None, "Le port de Marseille ferme à cause de la tempête", "'fr'"),
         (None, "Der Hafen bleibt wegen des Sturms geschlossen", "'de'"),
         (None, "O governo aprovou ontem o orçamento do próximo ano", "'pt'"),
+        (None, "岸田首相が米国を訪問", "'ja'"),
         (None, "首相は来月、米国を訪問すると発表した", "'ja'"),
     ],
 )
