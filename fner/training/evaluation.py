@@ -69,7 +69,9 @@ def evaluate(tag: Tag, articles: Sequence[Labelled], language: str) -> Evaluatio
     for number, (article, tagged) in enumerate(zip(articles, _tagged(tag, articles, language), strict=True), 1):
         truth = {_without_stop(article, Marked(*mention)) for mention in article.mentions}
         guesses = {_without_stop(article, mark) for mark in tagged if mark.label in article.types}
-        guesses = {mark for mark in guesses if mark in truth or not any(_overlap(mark, *gap) for gap in article.unknown)}
+        guesses = {
+            mark for mark in guesses if mark in truth or not any(_overlap(mark, *gap) for gap in article.unknown)
+        }
         for counts, marks in ((labelled, truth), (found, guesses), (right, truth & guesses)):
             counts.update(mark.label for mark in marks)
         name = f"article {number}" if article.id is None else str(article.id)

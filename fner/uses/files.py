@@ -1,0 +1,76 @@
+"""Files of enriched records, as `fner enrich` writes them."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from io import BufferedReader
+from pathlib import Path
+from typing import NamedTuple, NoReturn, cast
+
+import msgspec
+
+from fner.errors import ArticleError, FnerError
+from fner.feeds.files import STANDARD_INPUT
+from fner.feeds.streams import read_chunks
+from fner.records import SCHEMA_VERSION, Enriched
+
+_LONGEST_LINE = 1 << 27  # bytes; a record is many times the size of its article
+_DECODER = msgspec.json.Decoder(Enriched)
+
+
+class Batch(NamedTuple):
+    records: list[Enriched]
+    lines: list[bytes]
+
+
+def _refuse(problem: str) -> NoReturn:
+    raise FnerError(problem)
+
+
+def read_records(*paths: Path | str) -> Iterator[Enriched]:
+    """The records of each file in turn. A line that is no record raises `FnerError`."""
+    for batch in read_batches([Path(path) for path in paths]):
+        yield from batch.records
+
+
+def read_batches(paths: Sequence[Path], complain: Callable[[str], None] = _refuse) -> Iterator[Batch]:
+    """Records as they come, so that a slow pipe is never waited for. `complain` is told of each line that is none."""
+    for path in paths:
+        name = "standard input" if path == STANDARD_INPUT else path
+        number = 0
+        try:
+            for lines in _lines(path):
+                batch = Batch([], [])
+                for line in lines:
+                    number += 1
+                    if not line.strip():
+                        continue
+                    try:
+                        batch.records.append(_record(line))
+                        batch.lines.append(line)
+                    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+                        complain(f"{name}, line {number}: not a record from `fner enrich` ({error}).")
+                yield batch
+        except (OSError, ArticleError) as error:
+            complain(f"{name}: cannot be read after line {number} ({error}).")
+
+
+def _record(line: bytes) -> Enriched:
+    record = _DECODER.decode(line.removeprefix(b"\xef\xbb\xbf"))
+    if record.schema_version != SCHEMA_VERSION:
+        raise msgspec.DecodeError(f"its schema is {record.schema_version}, and this release reads {SCHEMA_VERSION}")
+    return record
+
+
+def _lines(path: Path) -> Iterator[list[bytes]]:
+    unfinished = bytearray()
+    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as stream:
+        for chunk in read_chunks(cast("BufferedReader", stream)):
+            whole, ended, rest = chunk.rpartition(b"\n")
+            if ended:
+                yield (bytes(unfinished) + whole).split(b"\n")
+                unfinished.clear()
+            unfinished += rest
+            if len(unfinished) > _LONGEST_LINE:
+                raise ArticleError("too_large", f"the next line is longer than {_LONGEST_LINE} bytes")
+    yield [bytes(unfinished)]

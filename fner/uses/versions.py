@@ -1,0 +1,33 @@
+"""The current version of each article, among records that may hold corrections and retractions."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from fner.focus.frequencies import Document, Precedence, precedence
+from fner.records import Enriched
+
+Kept = TypeVar("Kept")
+
+
+def succeed(new: Precedence, earlier: Precedence) -> Precedence | None:
+    both = list(zip(new, earlier, strict=True))
+    if next((one < old for one, old in both if one is not None and old is not None and one != old), False):
+        return None
+    version, updated = (old if one is None else one for one, old in both)
+    return version, updated
+
+
+def rank_of(record: Enriched) -> Precedence:
+    return precedence(Document(record.id, record.language, (), version=record.version, updated=record.updated))
+
+
+def current(pairs: Iterable[tuple[Enriched, Kept]]) -> list[Kept]:
+    """What was paired with each article's newest record, unless that is a retraction. The records are not held."""
+    newest: dict[str, tuple[Precedence, list[Kept]]] = {}
+    for record, kept in pairs:
+        rank: Precedence | None = rank_of(record)
+        if rank and record.id in newest:
+            rank = succeed(rank, newest[record.id][0])
+        if rank:
+            newest[record.id] = (rank, [kept] if record.status == "active" else [])
+    return [kept for _, held in newest.values() for kept in held]
