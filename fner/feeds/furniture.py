@@ -31,6 +31,7 @@ class FurnitureTable(Struct, frozen=True, forbid_unknown_fields=True):
     title_labels: list[str]  # open a title
     title_separators: list[str]  # stand between a title and its outlet or section
     outlets: list[str]  # are the whole of such an outlet or section
+    datelines: list[str]  # are so surely where a story begins that a few lines above one are furniture too
     openers: list[str]  # open the body, or follow other furniture that does
     lines: list[str]  # begin a line, anywhere, that is all furniture
     headings: list[str]  # are a whole line, and the list under it is furniture too
@@ -42,6 +43,7 @@ class _Patterns(NamedTuple):
     title_label: re.Pattern[str]
     title_separator: re.Pattern[str]
     outlet: re.Pattern[str]
+    later_dateline: re.Pattern[str]
     opener: re.Pattern[str]
     line: re.Pattern[str]  # from the line feed before it
     last_line: re.Pattern[str]
@@ -135,7 +137,7 @@ def _list_end(body: str, position: int) -> int:
 
 def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _Patterns) -> int:
     """Where the prose begins."""
-    position = 0
+    position = _past_dateline(body, patterns)
     for _ in range(2 * _END_LINES):
         line = _LINE.match(body, position, position + _REACH)
         if not line or not line[1]:
@@ -143,7 +145,7 @@ def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _
         start = line.start(1)
         if known and (ends := [last for first, last in known[:_END_LINES] if first <= start < last]):
             position = ends[0]
-        elif _repeats(line[1], titles) and line.end() < len(body):
+        elif _repeats(line[1].rstrip(), *titles) and line.end() < len(body):
             position = line.end()
         elif (opener := patterns.opener.match(body, start, start + _REACH)) and opener.end() > start:
             position = opener.end()
@@ -152,11 +154,23 @@ def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _
     return position
 
 
-def _repeats(line: str, titles: tuple[str, str]) -> bool:
-    """A line that adds a full stop to the title is the story's first sentence."""
-    if len(line) > len(titles[0]) + 8 or (line.endswith(_STOPS[:2]) and not titles[0].endswith(_STOPS[:2])):
+def _past_dateline(body: str, patterns: _Patterns) -> int:
+    """The end of a dateline that has only a caption's worth of text above it, or 0."""
+    dateline = patterns.later_dateline.search(body, 0, _REACH + 100)
+    if not dateline or 2 * dateline.start() > len(body) + 100:
+        return 0
+    above = body[: dateline.start()]
+    # Two datelines are two stories, as when a wire puts an update on top.
+    return 0 if len(above.encode()) > _REACH or patterns.later_dateline.match(f"\n{above}") else dateline.end()
+
+
+def _repeats(line: str, title: str, headline: str) -> bool:
+    """Whether `line` is the headline, with or without the rest of the title."""
+    if len(line) > len(title) + 8:
         return False
-    return any(abs(len(line) - len(title)) < 8 and _letters(line) == _letters(title) != "" for title in titles)
+    if line.endswith(_STOPS[:2]) and line not in title:  # with a full stop added, it is the story's first sentence
+        return False
+    return "" != _letters(headline) in _letters(line) in _letters(title)
 
 
 def _closing(body: str, known: list[Range], opening: int, patterns: _Patterns) -> int:
@@ -210,7 +224,8 @@ def _patterns(language: str) -> _Patterns:
         title_label=re.compile(either(table.title_labels)),
         title_separator=re.compile(either(table.title_separators)),
         outlet=re.compile(either(table.outlets)),
-        opener=re.compile(either(table.openers)),
+        later_dateline=re.compile(rf"\n(?!\n){either(table.datelines)}"),
+        opener=re.compile(either(table.datelines + table.openers)),
         line=re.compile(line, re.MULTILINE),
         last_line=re.compile(either(table.last_lines)),
         ending=re.compile(rf"{either(table.endings)}\Z"),

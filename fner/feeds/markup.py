@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from fner.feeds.pages import Page, read_page
+from fner.feeds.pages import Page, Paragraph, read_page
 
 _LAYERS = 4
 _ELEMENTS = (
@@ -44,7 +44,7 @@ def _read_tags(text: str) -> Page:
         return page
     if _has_tags(page.text):  # escaped markup inside real markup
         page = page._replace(paragraphs=read_page(page.text).paragraphs)
-    return page._replace(paragraphs=[one._replace(text=_unescape(_unescape(one.text))) for one in page.paragraphs])
+    return page._replace(paragraphs=[Paragraph(_unescape(_unescape(text)), kind) for text, kind in page.paragraphs])
 
 
 def _has_tags(text: str) -> bool:

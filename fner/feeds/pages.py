@@ -131,7 +131,7 @@ class _Reader:
                 self.spans[role].append(range(first, len(self.runs)))
 
     def data(self, text: str) -> None:
-        if self._hidden:
+        if self._hidden or (not self._pieces and text.isspace()):
             return
         if self._blocks[-1] in ("body", "div", "pre") and "\n" in text:  # where no tag marks paragraphs, blank lines do
             *paragraphs, text = _BLANK_LINE.split(text)
@@ -151,7 +151,10 @@ class _Reader:
     def _end_run(self) -> None:
         if not self._pieces:
             return
-        if text := " ".join("".join(self._pieces).split()):
+        text = "".join(self._pieces).strip()
+        if not text.isprintable() or "  " in text:
+            text = " ".join(text.split())
+        if text:
             linked = len(self._unlinked) < len(self._pieces)
             self.runs.append(_Run(text, "".join(self._unlinked).strip() if linked else text, self._blocks[-1]))
         self._pieces, self._unlinked = [], []

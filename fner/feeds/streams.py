@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import os
+import re
 import select
 import time
 import zlib
@@ -19,6 +20,8 @@ _GZIP = b"\x1f\x8b"
 _PATIENCE = 0.05  # seconds that a slow pipe's data may wait for more
 # What our languages are saved in. Offered every code page, the detector takes Spanish for Czech.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp950"]
+# A curly quote and the letter after it are also a Chinese character, but Chinese comes several characters in a row.
+_DOUBLE_BYTES = re.compile(rb"(?:[\x81-\xfe][\x40-\xfe]){4}")
 
 
 def read_chunks(stream: BufferedReader, encoding: str | None = None) -> Iterator[bytes]:
@@ -98,6 +101,8 @@ def _detect_encoding(head: bytes) -> str:
     wide = head[:64].count(0) >= 8 or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if not wide and len(head) - len(text) >= 4 * bad:
         return "utf-8"
+    if not wide and not _DOUBLE_BYTES.search(head):
+        return "cp1252"
     from charset_normalizer import from_bytes  # slow to import, and rarely needed
 
     whole_lines = head if wide else head[: head.rfind(b"\n") + 1] or head

@@ -83,6 +83,11 @@ def test_chinese_code_pages(read, encoding, text):
     assert read("news.txt", text.encode(encoding))[0].body == text
 
 
+def test_curly_quotes_in_english_are_not_taken_for_chinese(read):
+    text = "The firm’s ships were sold. " * 100 + "It’s over."
+    assert read("news.txt", text.encode("cp1252"))[0].body == text
+
+
 def test_a_stated_encoding_is_used(read):
     assert read("news.txt", "Привет.".encode("koi8-r"), encoding="koi8-r")[0].body == "Привет."
 

@@ -25,6 +25,7 @@ BODIES = {
         "⟦By Ada Quell and Jon de Witt, Harbour News\n\nOSLO (AP) — ⟧Norvane rose.",
         "⟦By Ada Quell OSLO (Reuters) - ⟧Norvane rose.",
         "⟦Ada Quell in Bergen on Monday. (AP Photo/Jon Witt)\n\nPublished March 2, 2026⟧\n\nNorvane rose.",
+        "⟦Ships lie in Bergen harbour on Monday.\n\nAda Quell\n\nOSLO (Reuters) - ⟧iPhones sold well.",
         "⟦Norvane buys a rival⟧\n\nNorvane rose.",
         "Norvane rose.\n\n⟦READ MORE: Tessaly sinks again⟧\n\nIt fell.",
         "Norvane rose.\n\n⟦FILE PHOTO: A ship in Bergen. REUTERS/Jon Witt⟧\n\nIt fell.",
@@ -69,6 +70,7 @@ BODIES = {
         "藍海芯設廠。⟦（編輯：林映川）1150302⟧",
         "蓝海芯设厂。\n\n⟦责任编辑：林映川\n\n相关阅读\n\n泰萨利再度下跌⟧",
         "蓝海芯设厂。\n\n⟦图为台中港。新华社记者 林映川 摄⟧\n\n明年投产。",
+        "⟦（中央社台北2日電）⟧藍海芯設廠。\n\n（中央社台北1日電）藍海芯明天宣布。",
         "据新华社3月2日消息，蓝海芯设厂。",
         "记者今天（3月2日）从蓝海芯获悉。",
     ],
@@ -132,6 +134,12 @@ def test_title(language, example):
 def test_the_feed_tells_its_outlet(known):
     article = Article(title="Norvane wins - Fjordline", body="Norvane told Fjordline.", **known)
     assert marked(article, "en", "title") == "Norvane wins⟦ - Fjordline⟧"
+
+
+@pytest.mark.parametrize("line", ["Norvane leaves the U.S.", "Opinion: Norvane leaves the U.S."])
+def test_a_repeated_title_may_lack_its_label_or_outlet(line):
+    article = Article(title="Opinion: Norvane leaves the U.S. - Reuters", body=f"{line}\n\nIt fell.")
+    assert marked(article, "en", "body") == f"⟦{line}⟧\n\nIt fell."
 
 
 def test_a_long_line_is_prose_whatever_it_begins_with():
