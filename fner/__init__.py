@@ -32,7 +32,7 @@ def load(
     model: str | PathLike[str] | None = None,
     *,
     tagger: TaggerName = "discriminative",
-    classifier: ClassifierName = "boosted",
+    classifier: ClassifierName = "network",
     matching: Matching = "guarded",
     aliases: str | PathLike[str] | None = None,
     learn: bool = False,

@@ -8,7 +8,7 @@ from msgspec import Struct
 from fner.errors import FnerError
 
 TaggerName = Literal["discriminative", "counted"]
-ClassifierName = Literal["boosted", "rrm", "bayes", "tree"]
+ClassifierName = Literal["network", "rrm", "bayes", "tree"]
 Matching = Literal["guarded", "exact", "partial"]
 
 CHOICES: dict[str, tuple[str, ...]] = {
@@ -23,12 +23,12 @@ class Options(Struct, frozen=True, kw_only=True):
 
     >>> Options(classifier="svm")
     Traceback (most recent call last):
-    fner.errors.FnerError: 'svm' is not a classifier. Choose one of: boosted, rrm, bayes, tree.
+    fner.errors.FnerError: 'svm' is not a classifier. Choose one of: network, rrm, bayes, tree.
     """
 
     model: Path | None = None  # a folder of your own models; the shipped ones stand in for what it lacks
     tagger: TaggerName = "discriminative"
-    classifier: ClassifierName = "boosted"
+    classifier: ClassifierName = "network"
     matching: Matching = "guarded"
     aliases: Path | None = None  # a CSV file of your own names, ids and blocked names
 

@@ -14,7 +14,7 @@ _DEFAULTS = asdict(Options())
 _HELP = {
     "model": "A folder of your own models. The shipped ones stand in for what it lacks.",
     "tagger": "How names are found: the default model, or IdentiFinder's counts.",
-    "classifier": "How focus is decided: boosted trees, or one of the paper's three classifiers.",
+    "classifier": "How focus is decided: a small neural network, or one of the paper's three classifiers.",
     "matching": "How variants of a name are merged: the default, or one of the paper's two schemes.",
     "aliases": "A CSV file of your own names, ids and blocked names.",
 }

@@ -1,5 +1,5 @@
 """Which entities an article is about.
 
-`scene` lays out a batch for the features, which are the paper's (`features`) and our own (`prominence`). The
-classifiers are `rrm`, `bayes`, `tree` and `boosted`, behind the interface in `classifier`.
+`scene` lays out a batch for the features, which are the paper's (`features`) and our own (`prominence`,
+`contexts`). The classifiers are `rrm`, `bayes`, `tree` and `network`, behind the interface in `classifier`.
 """

@@ -54,8 +54,6 @@ class _Nothing(NamedTuple):
 def precedence(document: Document) -> Precedence:
     """The version as a number and `updated` in seconds, each None where it is absent or unreadable.
 
-    The first of them that two documents both have, and that differs, orders them. Failing that, arrival does.
-
     >>> precedence(Document("a", "en", [], version="2", updated="1970-01-02"))
     (2.0, 86400.0)
     """
@@ -67,6 +65,21 @@ def precedence(document: Document) -> Precedence:
         with suppress(ValueError):
             moment = datetime.fromisoformat(document.updated)
             updated = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return version, updated
+
+
+def succeed(new: Precedence, earlier: Precedence) -> Precedence | None:
+    """What to remember of a version that arrives after another, or None if it is the older of the two.
+
+    The first number that both have, and that differs, orders them. Failing that, arrival does.
+
+    >>> succeed((None, 5.0), (3.0, None)), succeed((2.0, 9.0), (3.0, 5.0))
+    ((3.0, 5.0), None)
+    """
+    both = list(zip(new, earlier, strict=True))
+    if next((now < then for now, then in both if now is not None and then is not None and now != then), False):
+        return None
+    version, updated = (then if now is None else now for now, then in both)
     return version, updated
 
 
@@ -116,13 +129,10 @@ class EmbeddedTable:
 
     def _record(self, document: Document) -> bool:
         """Counts a document in place of its earlier version, unless that one is newer."""
-        order = precedence(document)
-        if earlier := self._seen.get(document.id):
-            both = list(zip(order, earlier.precedence, strict=True))
-            if next((new < old for new, old in both if new is not None and old is not None and new != old), False):
-                return False
-            version, updated = (old if new is None else new for new, old in both)
-            order = (version, updated)
+        earlier = self._seen.get(document.id)
+        if not (order := succeed(precedence(document), earlier.precedence if earlier else (None, None))):
+            return False
+        if earlier:
             self._count(self._seen.pop(document.id), -1)
         seen = self._seen[document.id] = _Seen(order, None if document.retracted else document.language, document.keys)
         self._count(seen, 1)

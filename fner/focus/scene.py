@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fner.compiled import Flags, Floats, Indices, kernel
-from fner.names.entities import Entities
+from fner.focus.words import Words, read_words
+from fner.names.entities import Entities, best_of
 from fner.names.mentions import Mentions
 from fner.text.hashing import distinct
 from fner.text.tokens import Tokens, unit_of
@@ -58,6 +59,21 @@ class Scene:
     def size(self) -> Column:
         """The number of tokens in each candidate's article."""
         return np.diff(self.tokens.article_bounds)[self.article]
+
+    @cached_property
+    def words(self) -> Words:
+        return read_words(self.tokens)
+
+    @cached_property
+    def lead(self) -> Indices:
+        """Each candidate's first mention in the body or, if it has none there, in the title."""
+        return best_of(self.owner, (self.mentions.field & 1).astype(np.int64))
+
+    @cached_property
+    def depth(self) -> Column:
+        """[mentions] 0 in the title, 1 in the body's first sentence, and so on."""
+        opening = np.searchsorted(self.tokens.sentence_bounds, self.tokens.field_bounds[1::2])
+        return np.where(self.in_title, 0, self.sentence - opening[self.mentions.article] + 1)
 
     def total(self, values: NDArray[Any]) -> Column:
         """Sums a value over each candidate's mentions."""

@@ -50,6 +50,32 @@ class Examples(NamedTuple):
     focused: Flags  # [candidates]
     wanted: Column  # [articles] how many focused entities the labels have, found or not
 
+    def score(self, chosen: Flags) -> "Score":
+        return Score(int((chosen & self.focused).sum()), int(chosen.sum()), int(self.wanted.sum()))
+
+
+class Score(NamedTuple):
+    """Counts, whose ratios are percentages."""
+
+    right: int = 0
+    found: int = 0
+    wanted: int = 0
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.right / max(self.found, 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.right / max(self.wanted, 1)
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.right / max(self.found + self.wanted, 1)
+
+    def plus(self, *others: "Score") -> "Score":
+        return Score(*map(sum, zip(self, *others, strict=True)))
+
 
 def tag(articles: Sequence[Labelled], language: str, tagger: Tags | None) -> Tagged:
     """Cleans and tags articles as the pipeline does. With no tagger, takes the labelled mentions."""
