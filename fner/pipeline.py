@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fner.assembly import by_article, enriched, entity_records, value_places
+from fner.compiled import Flags
 from fner.errors import ArticleError, ModelError
 from fner.feeds import Cleaned, FeedOptions, clean, read_item
 from fner.focus.classifier import Classifier, Verdict, part
@@ -23,6 +24,8 @@ from fner.names.mentions import Mentions, furniture_tokens, place_names
 from fner.options import Options
 from fner.records import Article, Enriched, Value
 from fner.text.tokens import Tokens, tokenise
+from fner.uses.summaries import summarise
+from fner.uses.terms import TERMS
 from fner.values import read_values
 
 Input = Article | Mapping[str, Any] | str
@@ -46,6 +49,7 @@ class Batch(NamedTuple):
     places: list[int]  # in the input
     models: Models
     tokens: Tokens
+    furniture: Flags  # [tokens]
     mentions: Mentions
     entities: Entities
     scene: Scene
@@ -118,9 +122,11 @@ class Pipeline:
                     batch.scene, idf
                 )
             entities = entity_records(batch.tokens, batch.mentions, batch.entities, verdict, frequencies)
-            for place, named, values in zip(batch.places, entities, batch.values, strict=True):
+            about = batch.mentions.select(verdict.focused[batch.entities.of_mention] & ~batch.mentions.furniture)
+            summaries = summarise(batch.tokens, batch.furniture, about.first, about.stop, self.options.model)
+            for place, named, values, summary in zip(batch.places, entities, batch.values, summaries, strict=True):
                 article, corpus_size = analysis.articles[place], counts[place].corpus_size
-                records[place] = enriched(article, corpus_size, batch.models.id, named, values)
+                records[place] = enriched(article, corpus_size, batch.models.id, named, values, summary)
         return [
             records.get(place) or enriched(article, counts[place].corpus_size)
             for place, article in enumerate(analysis.articles)
@@ -138,10 +144,12 @@ class Pipeline:
 
             options = self.options
             tagger = load_tagger(language, options.tagger, options.model)
-            names, focus = (kind.locate(language, options.model) for kind in (NAMES, part(options.classifier)))
+            names, focus, terms = (
+                kind.locate(language, options.model) for kind in (NAMES, part(options.classifier), TERMS)
+            )
             lexicon, classifier = Lexicon.read(names), read_classifier(options.classifier, focus)
             digest = blake2b(options.matching.encode(), digest_size=3)
-            for path in filter(None, (tagger.path, names, focus, options.aliases)):
+            for path in filter(None, (tagger.path, names, focus, terms, options.aliases)):
                 digest.update(path.read_bytes())
             self._loaded[language] = Models(f"{language}-{digest.hexdigest()}", tagger, lexicon, classifier)
         return self._loaded[language]
@@ -155,7 +163,9 @@ class Pipeline:
         mentions = place_names(tokens, spans, furniture)
         entities = merge(tokens, mentions, models.lexicon, self.options.matching)
         values = list(map(read_values, articles, value_places(tokens, spans)))
-        return Batch(places, models, tokens, mentions, entities, Scene(tokens, furniture, mentions, entities), values)
+        return Batch(
+            places, models, tokens, furniture, mentions, entities, Scene(tokens, furniture, mentions, entities), values
+        )
 
 
 def weigh(batch: Batch, documents: Sequence[Document], counts: Sequence[Counts]) -> tuple[Column, Column]:

@@ -125,7 +125,9 @@ def echoes(scene: Scene, around: Surroundings) -> Features:
     return {
         "title_words_in_sentence": scene.most(in_sentence),
         "share_of_title_words": total / (scene.in_article(total) + 1e-3),
-        "title_words_before": scene.most(in_body * (before - running[np.maximum(mentions.first - _NEAR, around.opening)])),
+        "title_words_before": scene.most(
+            in_body * (before - running[np.maximum(mentions.first - _NEAR, around.opening)])
+        ),
         "title_words_after": scene.most(in_body * (running[np.minimum(mentions.stop + _NEAR, around.closing)] - after)),
     }
 

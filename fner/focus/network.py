@@ -75,7 +75,9 @@ class Network(NamedTuple):
     def explain(self, scene: Scene, idf: Column) -> list[list[Reason]]:
         inputs = network_inputs(scene, idf)
         values, words = matrix(inputs.features, self.names), self._words(scene, inputs)
-        return reasons((*self.names, WORDS), np.vstack([values, words]), np.vstack([self.layers.effects(values), words]))
+        return reasons(
+            (*self.names, WORDS), np.vstack([values, words]), np.vstack([self.layers.effects(values), words])
+        )
 
     def _words(self, scene: Scene, inputs: Inputs) -> Column:
         return scene.total(sum(self.word_weights.take(inputs.cues)) * inputs.worth)

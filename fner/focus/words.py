@@ -59,7 +59,9 @@ def _vocabulary(language: str) -> Vocabulary:
     peoples = " ".join(f"{word} {word}s" for word in table.peoples.split())
     lists = (table.speech, table.places, table.pronouns, table.joiners, table.roles, peoples)
     stems = {word: stem for stem, listed in table.stems.items() for word in listed.split()}
-    kinds = dict.fromkeys(stems, PLAIN) | {word: kind for kind, listed in enumerate(lists, SPEECH) for word in listed.split()}
+    kinds = dict.fromkeys(stems, PLAIN) | {
+        word: kind for kind, listed in enumerate(lists, SPEECH) for word in listed.split()
+    }
     words = tokenise_fields(list(kinds), language)
     roots = tokenise_fields([stems.get(word, word) for word in kinds], language)
     nothing = Vocabulary(index_of(np.empty(0, np.uint64)), np.zeros(1, np.uint8), np.empty(0, np.uint64))

@@ -30,7 +30,9 @@ UNLABELLED = ("unlabelled.jsonl.gz", "silver.train.jsonl.gz")  # counted where a
 _SHORTENED = 3  # one article in so many is also learnt without its title, and another as a brief
 
 
-def train_focus_models(corpora: Path, language: str, tagger: Tags | None, folds: Folds, folder: Path, seed: int = 0) -> None:
+def train_focus_models(
+    corpora: Path, language: str, tagger: Tags | None, folds: Folds, folder: Path, seed: int = 0
+) -> None:
     """Writes all of a language's name and focus models into `folder`.
 
     `folds` divides `news.train`, each part with a tagger that has not seen it: the classifiers must learn from

@@ -82,9 +82,16 @@ def _fit_member(values: Floats, focused: Flags, offset: Column, random: np.rando
         kept = random.random((_STEP_SIZE, values.shape[1]), np.float32) > _DROPOUT
         inputs = values[chosen] * kept / np.float32(1 - _DROPOUT)
         activity = np.maximum(inputs @ hidden.T + hidden_bias, 0)
-        error = ((logistic(activity @ output + bias + offset[chosen]) - focused[chosen]) / _STEP_SIZE).astype(np.float32)
+        error = ((logistic(activity @ output + bias + offset[chosen]) - focused[chosen]) / _STEP_SIZE).astype(
+            np.float32
+        )
         blame = np.outer(error, output) * (activity > 0)
-        gradients = (blame.T @ inputs + decay * hidden, blame.sum(axis=0), error @ activity + decay * output, error.sum())
+        gradients = (
+            blame.T @ inputs + decay * hidden,
+            blame.sum(axis=0),
+            error @ activity + decay * output,
+            error.sum(),
+        )
         for parameter, mean, square, gradient in zip(parameters, means, squares, gradients, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)

@@ -24,7 +24,9 @@ def pairwise(tagged: Tagged, answers: Answers, entities: Entities) -> Pairwise:
     """Scores the pairs that are put in one entity, among the mentions that the labels know."""
     known = np.flatnonzero(answers.entity != UNLISTED)
     text, start, end = tagged.tokens.text, tagged.mentions.start, tagged.mentions.end
-    spellings = {(answers.entity[mention], comparable(text[start[mention] : end[mention]])): mention for mention in known}
+    spellings = {
+        (answers.entity[mention], comparable(text[start[mention] : end[mention]])): mention for mention in known
+    }
     once = list(spellings.values())
     return Pairwise(*(_pairs(answers.entity[chosen], entities.of_mention[chosen]) for chosen in (known, once)))
 
@@ -36,13 +38,17 @@ def _pairs(truth: Indices, found: Indices) -> Score:
     return Score(together(zip(truth, found, strict=True)), together(found), together(truth))
 
 
-def following(articles: Sequence[Labelled], tagged: Tagged, answers: Answers, entities: Entities, same: dict[str, str]) -> Score:
+def following(
+    articles: Sequence[Labelled], tagged: Tagged, answers: Answers, entities: Entities, same: dict[str, str]
+) -> Score:
     """Follows each of the most frequent entities by its commonest key, and scores the articles that this brings.
 
     `same` comes from `identities`.
     """
     language = tagged.tokens.language
-    identity = [same.get(name := _fullest(entity, language), name) for article in articles for entity in article.entities]
+    identity = [
+        same.get(name := _fullest(entity, language), name) for article in articles for entity in article.entities
+    ]
     covered: defaultdict[str, set[int]] = defaultdict(set)
     for name, article in zip(identity, answers.article.tolist(), strict=True):
         covered[name].add(article)
@@ -68,7 +74,9 @@ def identities(articles: Iterable[Labelled], language: str) -> dict[str, str]:
             fullest = _fullest(entity, language)
             for name in _spellings(entity, language) - {fullest}:
                 listed[name][fullest] += 1
-    same = {name: top for name, seen in listed.items() for top, count in seen.most_common(1) if 2 * count > seen.total()}
+    same = {
+        name: top for name, seen in listed.items() for top, count in seen.most_common(1) if 2 * count > seen.total()
+    }
     for name in sorted(same, key=lambda name: (-len(name), name)):
         same[name] = same.get(same[name], same[name])
     return same
