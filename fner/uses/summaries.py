@@ -1,5 +1,6 @@
 """Extractive summaries (section 2.1): score the body's sentences, and take the best until there is enough."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,7 @@ from fner.uses.terms import NO_TERM, Rarity, load_rarity, rarity_of, terms_of
 
 _LENGTH = 36  # terms; sentences are added until there are this many
 _MOST_SENTENCES = 3
-_SHORTEST, _LONGEST = 6, 120  # terms; other sentences are taken only where there is nothing else
+_SHORTEST, _LONGEST = 6, 120  # terms; other sentences are unusable
 _FOCUS_WEIGHT = 3.0
 _LATENESS, _WORDINESS = 0.15, 0.1
 _OPENING = 400  # tokens; reading further changes little in a summary that favours early sentences
@@ -75,9 +76,17 @@ def summarise(
 ) -> list[tuple[Sentence, ...]]:
     """Each article's summary, given which tokens are furniture and where its focused entities are mentioned."""
     text = _Text(terms_of(tokens), furniture, _covered(len(furniture), focused_first, focused_stop))
+    size = len(tokens.sentence_bounds)
+    room = Candidates._make(
+        (*np.zeros((5, size), np.int32), np.zeros(size, np.bool_), *np.zeros((3, size), np.float32))
+    )
     reach = _OPENING if method is central else len(furniture)
-    sentences = _measure(text, tokens.sentence_bounds, tokens.field_bounds, load_rarity(tokens.language, folder), reach)
-    chosen = _choose(sentences, method(sentences))
+    count = _measure(
+        text, tokens.sentence_bounds, tokens.field_bounds, load_rarity(tokens.language, folder), reach, room
+    )
+    sentences = Candidates._make(column[:count] for column in room)
+    unusable = (sentences.length < _SHORTEST) | (sentences.length > _LONGEST)
+    chosen = _choose(sentences.article, sentences.length, unusable, method(sentences))
     article = sentences.article[chosen]
     offset = tokens.field_offsets[2 * article + 1]
     starts, ends = tokens.start[sentences.first[chosen]] - offset, tokens.end[sentences.stop[chosen] - 1] - offset
@@ -99,56 +108,59 @@ class _Vocabulary(NamedTuple):
     number: Indices  # [its tokens]
     frequency: Floats
     rarity: Floats
-    weight: Floats  # the article as a vector of length one
+    weight: Floats  # the article as a vector
+    norm: float
 
 
 @kernel
 def _covered(size: int, first: Indices, stop: Indices) -> Flags:
     flags = np.zeros(size, np.bool_)
     for mention in range(len(first)):
-        flags[first[mention] : stop[mention]] = True
+        for token in range(first[mention], stop[mention]):
+            flags[token] = True
     return flags
 
 
 @kernel
-def _measure(text: _Text, sentence_bounds: Indices, field_bounds: Indices, rarity: Rarity, reach: int) -> Candidates:
-    whole, real = np.zeros((5, len(sentence_bounds)), np.int32), np.zeros((3, len(sentence_bounds)), np.float32)
-    focused = np.zeros(len(sentence_bounds), np.bool_)
-    count = 0
+def _measure(
+    text: _Text, sentence_bounds: Indices, field_bounds: Indices, rarity: Rarity, reach: int, found: Candidates
+) -> int:
+    """Fills `found` with the sentences that start within `reach` tokens of each body's text, and counts them."""
+    count = sentence = 0
     for article in range(len(field_bounds) // 2):
-        title, body, end = field_bounds[2 * article : 2 * article + 3]
-        last = np.searchsorted(sentence_bounds, min(end, _without_furniture(text.furniture, body, end)[0] + reach))
-        vocabulary = _vocabulary(text, title, sentence_bounds[last], rarity)
+        body, end = field_bounds[2 * article + 1], field_bounds[2 * article + 2]
+        while sentence_bounds[sentence] < body:
+            sentence += 1
+        last, limit = sentence, min(end, _without_furniture(text.furniture, body, end)[0] + reach)
+        while sentence_bounds[last] < limit:
+            last += 1
+        vocabulary = _vocabulary(text, field_bounds[2 * article], sentence_bounds[last], rarity)
         position = 0
-        for sentence in range(np.searchsorted(sentence_bounds, body), last):
-            first, stop = _without_furniture(text.furniture, sentence_bounds[sentence], sentence_bounds[sentence + 1])
-            length, focused[count] = _describe(text, vocabulary, first, stop, real[:, count])
-            if length:
-                whole[0, count], whole[1, count], whole[2, count] = article, first, stop
-                whole[3, count], whole[4, count] = position, length
-                position += length >= _SHORTEST
-                count += 1
-    article_of, firsts, stops, positions, lengths = whole[:, :count]
-    frequency, focused_frequency, centrality = real[:, :count]
-    return Candidates(
-        article_of, firsts, stops, positions, lengths, focused[:count], frequency, focused_frequency, centrality
-    )
+        for number in range(sentence, last):
+            first, stop = _without_furniture(text.furniture, sentence_bounds[number], sentence_bounds[number + 1])
+            found.article[count], found.first[count], found.stop[count] = article, first, stop
+            found.position[count] = position
+            _describe(text, vocabulary, found, count)
+            position += found.length[count] >= _SHORTEST
+            count += found.length[count] > 0
+    return count
 
 
 @inlined
 def _vocabulary(text: _Text, start: int, end: int, rarity: Rarity) -> _Vocabulary:
     number, firsts = distinct(text.terms[start:end])
-    count, weight = np.zeros(len(firsts), np.float32), np.zeros(len(firsts), np.float32)
+    size = len(firsts)
+    frequency, rare, weight = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
     for token in range(start, end):
         if text.terms[token] != NO_TERM and not text.furniture[token]:
-            count[number[token - start]] += 1
+            frequency[number[token - start]] += 1
             weight[number[token - start]] += _LEAD_TERMS / (_LEAD_TERMS + token - start)
-    rare = np.empty(len(firsts), np.float32)
-    for term, token in enumerate(firsts):
-        rare[term] = np.sqrt(rarity_of(rarity, text.terms[start + token]))
-    weight *= rare
-    weight /= max(np.sqrt(np.sum(weight * weight)), np.float32(1e-9))
-    return _Vocabulary(start, number, count, rare, weight)
+    square = 1e-9
+    for term in range(size):
+        rare[term] = math.sqrt(rarity_of(rarity, text.terms[start + firsts[term]]))
+        weight[term] *= rare[term]
+        square += weight[term] * weight[term]
+    return _Vocabulary(start, number, frequency, rare, weight, math.sqrt(square))
 
 
 @inlined
@@ -161,41 +173,45 @@ def _without_furniture(furniture: Flags, first: int, stop: int) -> tuple[int, in
 
 
 @inlined
-def _describe(text: _Text, vocabulary: _Vocabulary, first: int, stop: int, figures: Floats) -> tuple[int, bool]:
-    """Gives a sentence's length and whether it holds a focused entity, and puts its three scores in `figures`."""
-    length, content, focused = 0, 0, False
+def _describe(text: _Text, vocabulary: _Vocabulary, found: Candidates, row: int) -> None:
+    """Fills in the rest of a row, given its tokens."""
+    length = content = 0
     frequency = focused_frequency = product = square = 0.0
-    for token in range(first, stop):
+    for token in range(found.first[row], found.stop[row]):
         if text.terms[token] == NO_TERM:
             continue
         term = vocabulary.number[token - vocabulary.start]
         length += 1
-        focused |= text.focused[token]
+        found.focused[row] |= text.focused[token]
         if vocabulary.rarity[term] > 0:
             content += 1
             frequency += vocabulary.frequency[term]
             focused_frequency += vocabulary.frequency[term] * (_FOCUS_WEIGHT if text.focused[token] else 1.0)
             product += vocabulary.rarity[term] * vocabulary.weight[term]
-            square += vocabulary.rarity[term] ** 2
-    figures[0], figures[1] = frequency / max(content, 1), focused_frequency / max(content, 1)
-    figures[2] = product / np.sqrt(square) if content else 0.0
-    return length, focused
+            square += vocabulary.rarity[term] * vocabulary.rarity[term]
+    found.length[row] = length
+    if content:
+        found.frequency[row], found.focused_frequency[row] = frequency / content, focused_frequency / content
+        found.centrality[row] = product / (math.sqrt(square) * vocabulary.norm)
 
 
 @kernel
-def _choose(sentences: Candidates, scores: Floats) -> Flags:
+def _choose(article: Indices, length: Indices, unusable: Flags, scores: Floats) -> Flags:
+    """An article with no usable sentence gets its first."""
     chosen = np.zeros(len(scores), np.bool_)
-    first = 0
+    first = stop = 0
     while first < len(scores):
-        stop = first + np.searchsorted(sentences.article[first:], sentences.article[first], side="right")
-        lengths = sentences.length[first:stop]
-        usable = (lengths >= _SHORTEST) & (lengths <= _LONGEST)
-        left = np.where(usable | ~usable.any(), scores[first:stop], -np.inf)
+        while stop < len(scores) and article[stop] == article[first]:
+            stop += 1
         total = 0
         for _ in range(_MOST_SENTENCES):
-            best = np.argmax(left)
-            if total < _LENGTH and left[best] > -np.inf:
-                chosen[first + best], left[best] = True, -np.inf
-                total += lengths[best]
+            best = -1
+            for row in range(first, stop):
+                if not (chosen[row] or unusable[row]) and (best < 0 or scores[row] > scores[best]):
+                    best = row
+            if best >= 0 and total < _LENGTH:
+                chosen[best] = True
+                total += length[best]
+        chosen[first] |= total == 0
         first = stop
     return chosen
