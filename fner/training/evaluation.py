@@ -86,6 +86,13 @@ def evaluate(tag: Tag, articles: Sequence[Labelled], language: str) -> Evaluatio
     return Evaluation(scores, mistakes)
 
 
+def commonest(mistakes: Sequence[Mistake], most: int) -> list[tuple[Mistake, int]]:
+    """The first of each set of like mistakes, with how often it was made."""
+    first = {(mistake.labelled, mistake.found): mistake for mistake in reversed(mistakes)}
+    times = Counter((mistake.labelled, mistake.found) for mistake in mistakes)
+    return [(first[pair], count) for pair, count in times.most_common(most)]
+
+
 def _tagged(tag: Tag, articles: Sequence[Labelled], language: str) -> Iterator[list[Marked]]:
     for first in range(0, len(articles), _ARTICLES_AT_ONCE):
         batch = articles[first : first + _ARTICLES_AT_ONCE]

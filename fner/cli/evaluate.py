@@ -1,0 +1,82 @@
+"""`fner evaluate`: how well a tagger does on labelled corpora."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from fner.errors import CorpusError
+from fner.languages import LANGUAGES
+from fner.options import CHOICES, TaggerName
+
+if TYPE_CHECKING:
+    from fner.training.corpus import Labelled
+    from fner.training.evaluation import Evaluation
+
+
+@click.command("evaluate")
+@click.argument(
+    "paths", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none, as in CoNLL and SGML.")
+@click.option(
+    "--model", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of your own models."
+)
+@click.option("--tagger", type=click.Choice(CHOICES["tagger"]), default=CHOICES["tagger"][0], help="Which tagger.")
+@click.option("--errors", type=click.IntRange(min=0), default=20, help="How many of the commonest errors to list.")
+@click.option("--json", "as_json", is_flag=True, help="Write a line of JSON for each corpus, with every error.")
+def command(
+    paths: tuple[Path, ...], language: str | None, model: Path | None, tagger: TaggerName, errors: int, as_json: bool
+) -> None:
+    """Give a tagger's precision, recall and F1 by class, and list its errors.
+
+    CORPUS is labelled JSON Lines, CoNLL columns or MUC SGML, in gzip or not.
+    """
+    from fner.cli._progress import Progress
+    from fner.options import Options
+    from fner.pipeline import Pipeline
+    from fner.training.evaluation import evaluate
+    from fner.training.readers import read_corpus
+
+    pipeline = Pipeline(Options(model=model, tagger=tagger))
+    with Progress([]):
+        for path in paths:
+            for code, articles in _by_language(path, read_corpus(path), language).items():
+                loaded = pipeline.load(code).tagger
+                result = evaluate(loaded.tag, articles, code)
+                if as_json:
+                    heading = {"corpus": str(path), "language": code, "model": str(loaded.path)}
+                    click.echo(msgspec.json.encode(heading | msgspec.structs.asdict(result)))
+                else:
+                    click.echo(f"{path}: {len(articles):,} articles in {code}, tagged by {loaded.path}\n")
+                    _print(result, errors)
+
+
+def _by_language(path: Path, articles: list["Labelled"], default: str | None) -> dict[str, list["Labelled"]]:
+    if not any(article.mentions for article in articles):
+        raise CorpusError(f"{path}: labels no mentions, so there is nothing to compare with.")
+    groups: dict[str, list[Labelled]] = {}
+    for article in articles:
+        if (code := article.language or default) is None:
+            raise CorpusError(f"{path}: does not say what language it is in. Give --language.")
+        if code not in LANGUAGES:
+            raise CorpusError(f"{path}: has an article in {code!r}, which is not one of {', '.join(LANGUAGES)}.")
+        groups.setdefault(code, []).append(article)
+    return groups
+
+
+def _print(result: "Evaluation", most: int) -> None:
+    from fner.training.evaluation import commonest
+
+    click.echo(f"{'':<14}{'P':>7}{'R':>7}{'F1':>7}{'labelled':>10}{'found':>8}")
+    for name, score in result.scores.items():
+        figures = f"{score.precision:>7.1f}{score.recall:>7.1f}{score.f1:>7.1f}"
+        click.echo(f"{name:<14}{figures}{score.labelled:>10,}{score.found:>8,}")
+    if most and result.mistakes:
+        click.echo(f"\nThe commonest of {len(result.mistakes):,} errors:")
+    for mistake, times in commonest(result.mistakes, most):
+        sides = {"labelled": mistake.labelled, "found": mistake.found}
+        difference = ", ".join(f"{side} {mark[0]!r} {mark[1]}" for side, mark in sides.items() if mark)
+        click.echo(f"{times:>5} × {mistake.kind:<9}{difference}\n{'':>17}{mistake.article!r}: {mistake.context!r}")
+    click.echo()
