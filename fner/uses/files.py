@@ -1,6 +1,7 @@
 """Files of enriched records, as `fner enrich` writes them."""
 
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from io import BufferedReader
@@ -46,6 +47,7 @@ def read_batches(paths: Sequence[Path], complain: Callable[[str], None] = _refus
                     if not line.strip():
                         continue
                     try:
+                        line = line.removeprefix(BOM_UTF8)  # files that were joined end to end keep theirs
                         batch.records.append(_record(line))
                         batch.lines.append(line)
                     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -56,7 +58,7 @@ def read_batches(paths: Sequence[Path], complain: Callable[[str], None] = _refus
 
 
 def _record(line: bytes) -> Enriched:
-    record = _DECODER.decode(line.removeprefix(b"\xef\xbb\xbf"))
+    record = _DECODER.decode(line)
     if record.schema_version != SCHEMA_VERSION:
         raise msgspec.DecodeError(f"its schema is {record.schema_version}, and this release reads {SCHEMA_VERSION}")
     return record

@@ -5,7 +5,7 @@ in order gives a tracker that will decide exactly as this one would have.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from itertools import chain, islice, repeat
 from typing import NamedTuple
@@ -14,12 +14,13 @@ import msgspec
 import numpy as np
 
 from fner.errors import FnerError
-from fner.focus.frequencies import Document, Precedence, precedence
+from fner.focus.frequencies import Document, Precedence, precedence, succeed
 from fner.languages import LANGUAGES
 from fner.records import Enriched
+from fner.uses.labels import Subjects, story_label, subjects_of
 from fner.uses.placements import STORY_SCHEMA_VERSION, Placement, TrackerSettings
 from fner.uses.profiles import PROFILE, Profiles, profiles_of
-from fner.uses.versions import rank_of, succeed
+from fner.uses.versions import rank_of
 from fner.uses.window import Numbers, copies, empty_window, insert, search, similarities
 
 MEMO_VERSION = 1
@@ -27,8 +28,6 @@ MEMO_VERSION = 1
 _CANDIDATE_ARTICLES, _CANDIDATE_STORIES = 12, 4
 _COMPARED_MEMBERS = 12  # a story is what its newest articles say, so it can develop
 _CLOSEST_SHARE = 0.3  # of a story's score comes from its closest article, and the rest from the mean
-_LABEL_ENTITIES = 3
-_LONGEST_NAME = 80  # characters in a label's name or title
 _DAY = 86_400
 _NO_PROFILE = np.zeros(1, PROFILE)
 
@@ -41,7 +40,7 @@ class _Entry(msgspec.Struct, frozen=True, array_like=True, gc=False):
     story: str | None  # for a retraction, the story that the article left
     retracted: bool = False
     original: str | None = None
-    subjects: tuple[tuple[str, str], ...] = ()  # the key and name of each focused entity, or "" and the title
+    subjects: Subjects = ()
 
 
 class _Memo(msgspec.Struct, frozen=True, array_like=True):
@@ -113,7 +112,9 @@ class Tracker:
         else:
             story, original = self._decide(record.id, left, profile, time)
             new_story = story is None
-            entry = _Entry(record.id, rank, story or _story_id(record.id, profile), False, original, _subjects(record))
+            entry = _Entry(
+                record.id, rank, story or _story_id(record.id, profile), False, original, subjects_of(record)
+            )
         self._apply(entry, profile, time)
         placement = self._placement(record, entry, new_story=new_story, left=left)
         return Step(placement, _ENCODER.encode(_Memo(MEMO_VERSION, entry, time, profile.tobytes())))
@@ -190,7 +191,7 @@ class Tracker:
         left: str | None = None,
         superseded: bool = False,
     ) -> Placement:
-        label, keys = story_label(self._entries[member].subjects for member in self._newest(entry.story))
+        label, keys = story_label([self._entries[member].subjects for member in self._newest(entry.story)])
         return Placement(
             schema_version=STORY_SCHEMA_VERSION,
             id=record.id,
@@ -213,27 +214,6 @@ class Tracker:
 _ENCODER, _MEMOS = msgspec.msgpack.Encoder(), msgspec.msgpack.Decoder(_Memo)
 
 
-def story_label(articles: Iterable[Sequence[tuple[str, str]]]) -> tuple[str, tuple[str, ...]]:
-    """Names the entities that are focused in a third of the articles or more, or failing them gives a title."""
-    times: dict[str, int] = {}
-    names: dict[str, str] = {}
-    count = 0
-    for subjects in articles:
-        count += 1
-        for key, name in subjects:
-            times[key] = times.get(key, 0) + 1
-            names[key] = max(names.get(key, ""), name, key=len) if key else names.get(key, name)
-    ranked = sorted(filter(None, times), key=times.__getitem__, reverse=True)[:_LABEL_ENTITIES]
-    keys = tuple(key for key in ranked if 3 * times[key] >= count) or tuple(ranked[:1])
-    return ", ".join([names[key] for key in keys]) or names.get("", ""), keys
-
-
-def _subjects(record: Enriched) -> tuple[tuple[str, str], ...]:
-    focused = [(entity.key, entity.name) for entity in record.entities if entity.focused][: 2 * _LABEL_ENTITIES]
-    named = focused or [("", record.title or record.body)]
-    return tuple([(key, " ".join(name[:_LONGEST_NAME].split())) for key, name in named])
-
-
 def _story_id(article: str, profile: Profiles) -> str:
     """From the first article alone, so that it is the same after a restart, and new if that article is rewritten."""
     return "story-" + blake2b(article.encode() + profile.tobytes(), digest_size=8).hexdigest()
@@ -242,4 +222,4 @@ def _story_id(article: str, profile: Profiles) -> str:
 def _time(record: Enriched, received: float) -> float:
     """A date is read as `updated` is when versions are ordered."""
     seconds = precedence(Document(record.id, None, (), updated=record.published or record.updated))[1]
-    return received if seconds is None else seconds
+    return float(received) if seconds is None else seconds

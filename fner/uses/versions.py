@@ -3,18 +3,10 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from fner.focus.frequencies import Document, Precedence, precedence
+from fner.focus.frequencies import Document, Precedence, precedence, succeed
 from fner.records import Enriched
 
 Kept = TypeVar("Kept")
-
-
-def succeed(new: Precedence, earlier: Precedence) -> Precedence | None:
-    both = list(zip(new, earlier, strict=True))
-    if next((one < old for one, old in both if one is not None and old is not None and one != old), False):
-        return None
-    version, updated = (old if one is None else one for one, old in both)
-    return version, updated
 
 
 def rank_of(record: Enriched) -> Precedence:
