@@ -23,5 +23,7 @@ def main() -> None:
 
 
 for module in pkgutil.iter_modules(__path__):
+    if module.name.startswith("_"):
+        continue
     if command := getattr(import_module(f"{__name__}.{module.name}"), "command", None):
         main.add_command(command)

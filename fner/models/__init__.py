@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -14,6 +14,7 @@ from fner.errors import ModelError
 SHIPPED = Path(__file__).parent
 
 Arrays = Mapping[str, NDArray[Any]]
+Number = TypeVar("Number", bound=np.integer[Any])
 
 
 class Part(NamedTuple):
@@ -53,6 +54,17 @@ class Part(NamedTuple):
                 "Upgrade fner, or train the model again."
             )
         return arrays
+
+
+def pack(numbers: NDArray[Any]) -> NDArray[np.uint8]:
+    """One plane for each byte of the numbers, lowest first, which keeps the zeros together for compression."""
+    little = np.ascontiguousarray(numbers, numbers.dtype.newbyteorder("<"))
+    return np.moveaxis(little[..., None].view(np.uint8), -1, 0).copy()
+
+
+def unpack(planes: NDArray[np.uint8], kind: type[Number]) -> NDArray[Number]:
+    little = np.dtype(kind).newbyteorder("<")
+    return np.moveaxis(planes, 0, -1).copy().view(little)[..., 0].astype(kind, copy=False)
 
 
 class _Contents(dict[str, NDArray[Any]]):

@@ -39,7 +39,7 @@ class HashIndex(NamedTuple):
 def index_of(keys: Hashes) -> HashIndex:
     """Indexes distinct hashes."""
     slots = empty_slots(len(keys))
-    _fill(HashIndex(keys, slots))
+    enter(HashIndex(keys, slots), 0, len(keys))
     return HashIndex(keys, slots)
 
 
@@ -76,9 +76,10 @@ def find_all(index: HashIndex, keys: Hashes) -> Indices:
 
 
 @kernel
-def _fill(index: HashIndex) -> None:
-    for position, key in enumerate(index.keys):
-        index.slots[slot_of(index.keys, index.slots, key)] = position
+def enter(index: HashIndex, first: int, stop: int) -> None:
+    """Makes the keys in a range of positions findable."""
+    for position in range(first, stop):
+        index.slots[slot_of(index.keys, index.slots, index.keys[position])] = position
 
 
 @kernel

@@ -36,6 +36,26 @@ class Tokens(NamedTuple):
     def article_bounds(self) -> Indices:
         return np.ascontiguousarray(self.field_bounds[::2])
 
+    def articles(self, first: int, stop: int) -> "Tokens":
+        """A run of the batch's articles, with its tokens numbered from zero. It shares the batch's text."""
+        fields = slice(2 * first, 2 * stop + 1)
+        low, high = self.field_bounds[2 * first], self.field_bounds[2 * stop]
+
+        def within(bounds: Indices) -> Indices:
+            inside: Indices = bounds[bounds.searchsorted(low) : bounds.searchsorted(high) + 1] - low
+            return inside
+
+        return self._replace(
+            start=self.start[low:high],
+            end=self.end[low:high],
+            word=self.word[low:high],
+            shape=self.shape[low:high],
+            sentence_bounds=within(self.sentence_bounds),
+            paragraph_bounds=within(self.paragraph_bounds),
+            field_bounds=self.field_bounds[fields] - low,
+            field_offsets=self.field_offsets[fields],
+        )
+
 
 def tokenise(articles: Sequence[Article], language: str) -> Tokens:
     return tokenise_fields([text for article in articles for text in (article.title, article.body)], language)

@@ -1,0 +1,88 @@
+"""A tagger: an estimator's lattice, decoded, with types settled and confidence calibrated."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from fner.compiled import Floats
+from fner.errors import ModelError
+from fner.models import Arrays, Part
+from fner.tagging.discriminative import Discriminative
+from fner.tagging.lattice import Lattice, segments, viterbi
+from fner.tagging.posteriors import span_probabilities
+from fner.tagging.settling import settle
+from fner.tagging.spans import Spans
+from fner.text.tokens import Tokens, unit_of
+
+PARTS = {"discriminative": Part("tagger", 1), "counted": Part("tagger-counted", 1)}
+UNCALIBRATED = np.array([0, 1, 0], np.float32)
+
+_CHUNK = 16_000  # tokens; few enough that a chunk's arrays stay in the processor's cache
+_SUREST = 1e-4
+
+
+class Estimator(Protocol):
+    def lattice(self, tokens: Tokens) -> Lattice: ...
+
+    def to_arrays(self) -> Arrays: ...
+
+
+class Tagger(NamedTuple):
+    estimator: Estimator
+    calibration: Floats = UNCALIBRATED  # logistic weights for the evidence that `decode` gives
+    path: Path | None = None
+
+    def tag(self, tokens: Tokens) -> Spans:
+        spans, evidence = decode(self.estimator, tokens)
+        return spans._replace(confidence=1 / (1 + np.exp(-(evidence * self.calibration).sum(axis=1))))
+
+    def save(self, folder: Path, language: str) -> Path:
+        part = PARTS["discriminative" if isinstance(self.estimator, Discriminative) else "counted"]
+        path = part.path(folder, language)
+        part.write(path, {**self.estimator.to_arrays(), "calibration": self.calibration})
+        return path
+
+
+def load_tagger(language: str, estimator: str = "discriminative", folder: Path | None = None) -> Tagger:
+    """The tagger in the user's `folder` if it has one for `language`, and otherwise the shipped one."""
+    path = PARTS[estimator].locate(language, folder)
+    arrays = PARTS[estimator].read(path)
+    try:
+        if estimator == "discriminative":
+            return Tagger(Discriminative.from_arrays(arrays), arrays["calibration"], path)
+        from fner.tagging.identifinder import IdentiFinder  # it needs SciPy, which is slow to import
+
+        return Tagger(IdentiFinder.from_arrays(arrays), arrays["calibration"], path)
+    except ValueError as error:
+        raise ModelError(f"{path}: its arrays do not fit together ({error}). Restore it or train it again.") from error
+
+
+def decode(estimator: Estimator, tokens: Tokens) -> tuple[Spans, Floats]:
+    """The spans, and for each a one and the log odds of its label: at this mention, and over its spelling."""
+    parts = []
+    for offset, chunk in _chunks(tokens):
+        lattice = estimator.lattice(chunk)
+        first, stop, label = segments(viterbi(lattice))
+        settled = settle(chunk, first, stop, label, span_probabilities(lattice, first, stop))
+        parts.append((first + offset, stop + offset, *settled))
+    first, stop, label, own, shared = map(np.concatenate, zip(*parts, strict=True))
+    return Spans(first, stop, label, own), np.column_stack([np.ones_like(own), _log_odds(own), _log_odds(shared)])
+
+
+def _chunks(tokens: Tokens) -> Iterator[tuple[np.int32, Tokens]]:
+    """Runs of whole articles, each with the number of its first token."""
+    bounds = tokens.article_bounds
+    if bounds[-1] <= _CHUNK:
+        yield np.int32(0), tokens
+        return
+    cuts = np.unique(unit_of(bounds, np.arange(0, bounds[-1], _CHUNK, dtype=np.int32)))
+    for first, stop in pairwise([*cuts.tolist(), len(bounds) - 1]):
+        yield bounds[first], tokens.articles(first, stop)
+
+
+def _log_odds(probability: Floats) -> Floats:
+    odds: Floats = np.log((probability + _SUREST) / (1 - probability + _SUREST))
+    return odds

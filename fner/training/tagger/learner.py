@@ -1,0 +1,185 @@
+"""The network while it learns: one gradient step at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from fner.compiled import Floats, Hashes
+from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, as_lattice
+from fner.tagging.features import IDENTITY, MARKS, PREFIXES, STATE, describe
+from fner.tagging.lattice import K
+from fner.tagging.layout import lay_out
+from fner.tagging.lexicon import DIMENSIONS, Lexicon
+from fner.tagging.network import (
+    CODE,
+    HIDDEN,
+    OUTPUTS,
+    ROLES,
+    Inputs,
+    Weights,
+    add_rows,
+    echo_gains,
+    encode,
+    gather,
+    look_up,
+    read_out,
+    role_rows,
+)
+from fner.text.hashing import ABSENT, distinct, find_all, index_of
+from fner.training.corpus import Aligned
+from fner.training.tagger.backward import adagrad_rows, adam, scatter, unpool
+from fner.training.tagger.objective import allowed_steps, gradient
+
+_NEGLIGIBLE = 1e-6  # smaller gradients would become subnormal numbers, which are slow
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Chosen on the dev corpora."""
+
+    rate: float = 0.004
+    embedding_rate: float = 0.05
+    decay: float = 0.02
+    margin: float = 1.0
+    outside_bias: float = 0.0
+    # A unit is read as a word never seen in training, then also without its spelling, then also as not in the lexicon.
+    identity_dropout: float = 0.3
+    affix_dropout: float = 0.1
+    lexicon_dropout: float = 0.05
+    feature_dropout: float = 0.1
+    hidden_dropout: float = 0.1
+
+
+class Gradients(NamedTuple):
+    dense: Weights  # whose embedding is empty
+    inputs: list[Inputs]  # of words and of phrases
+    codes: list[Floats]
+
+
+class Learner:
+    """Each corpus but the first adds an output layer of its own, which absorbs its conventions and is then dropped."""
+
+    def __init__(
+        self, lexicon: Lexicon, features: Hashes, corpora: int, settings: Settings, random: np.random.Generator
+    ) -> None:
+        self.lexicon, self.vocabulary = lexicon, index_of(features)
+        self.settings, self.random = settings, random
+        self.weights = _initial_weights(len(features), random)
+        self._history = np.full(len(features), 0.01, np.float32)
+        self._dense = [_Adam(array) for array in self.weights[1:]]
+        self._conventions = [_Adam(np.zeros((HIDDEN + 1, OUTPUTS), np.float32)) for _ in range(corpora)]
+        kept = 1 - settings.hidden_dropout
+        self._masks = (random.random(2**20) < kept) / np.float32(kept)
+
+    def start_from(self, model: Discriminative) -> None:
+        """Takes over a model's weights. Its features must be among this learner's."""
+        self.weights.embedding[find_all(self.vocabulary, model.vocabulary.keys)] = (
+            model.weights.embedding * EMBEDDING_STEP
+        )
+        for own, given in zip(self.weights[1:], model.weights[1:], strict=True):
+            own[...] = given
+
+    def finish(self) -> Discriminative:
+        embedding = np.rint(self.weights.embedding / EMBEDDING_STEP).clip(-127, 127).astype(np.int8)
+        used = embedding.any(axis=1)
+        weights = Weights(embedding[used], *(array.copy() for array in self.weights[1:]))
+        return Discriminative(self.lexicon, index_of(self.vocabulary.keys[used]), weights)
+
+    def step(self, data: Aligned, corpus: int, pace: float) -> None:
+        """Learns from one small batch. `pace` scales the learning rates."""
+        found, settings = self.gradients(data, corpus), self.settings
+        for optimiser, array in zip(self._dense, found.dense[1:], strict=True):
+            optimiser.step(array, pace * settings.rate, settings.decay)
+        if corpus:
+            own = np.vstack([found.dense.output[0], found.dense.output_bias])
+            self._conventions[corpus].step(own, pace * settings.rate, settings.decay)
+        for inputs, codes in zip(found.inputs, found.codes, strict=True):
+            adagrad_rows(self.weights.embedding, self._history, inputs.rows, codes, pace * settings.embedding_rate)
+
+    def gradients(self, data: Aligned, corpus: int) -> Gradients:
+        weights, layout = self.weights, lay_out(data.tokens, self.lexicon)
+        output, convention = weights.output.copy(), self._conventions[corpus].weights
+        output[0] += convention[:-1]
+
+        units, places = distinct(layout.keys)
+        described = describe(data.tokens, layout, self.lexicon, places)
+        inputs = [self._thinned(look_up(kind, self.vocabulary, self.lexicon)) for kind in described]
+        codes = [self._dropped(encode(weights, kind, given)) for kind, given in enumerate(inputs)]
+        rows = np.concatenate([role_rows(weights, kind, given) for kind, given in enumerate(codes)])
+        hidden = self._dropped(gather(rows, units, layout.phrases, layout.paragraphs))
+        gains = [echo_gains(hidden, echoes) for echoes in layout.echoes]
+        scores = read_out(output, weights.output_bias + convention[-1], hidden, layout.echoes, gains)
+
+        lattice = as_lattice(scores, weights.transitions, layout.paragraphs)
+        slopes = gradient(lattice, allowed_steps(data), self.settings.margin)
+        by_score = np.zeros_like(scores)
+        by_score[:, : 3 * K] = slopes.scores.reshape(-1, 3 * K)
+        by_score *= np.abs(by_score) > _NEGLIGIBLE
+
+        by_hidden, by_output = by_score @ output[0].T, [hidden.T @ by_score]
+        for matrix, echoes, gain in zip(output[1:], layout.echoes, gains, strict=True):
+            at_echoes = by_score[echoes.token]
+            by_output.append(gain.T @ at_echoes)
+            add_rows(by_hidden, echoes.token, unpool(at_echoes @ matrix.T, gain, echoes))
+        by_row = scatter(self._through(by_hidden, hidden), units, layout.phrases, layout.paragraphs)
+        by_rows = np.split(by_row.reshape(-1, ROLES * HIDDEN), [len(codes[0])])
+        by_code = [self._through(by_rows[kind] @ weights.roles[kind].T, codes[kind]) for kind in range(2)]
+        dense = Weights(
+            embedding=weights.embedding[:0],
+            vectors=np.stack([inputs[kind].vectors.T @ by_code[kind] for kind in range(2)]),
+            code_bias=np.stack([slope.sum(axis=0) for slope in by_code]),
+            roles=np.stack([codes[kind].T @ by_rows[kind] for kind in range(2)]),
+            output=np.stack(by_output),
+            output_bias=by_score.sum(axis=0),
+            transitions=slopes.transitions.astype(np.float32),
+        )
+        return Gradients(dense, inputs, by_code)
+
+    def _thinned(self, inputs: Inputs) -> Inputs:
+        """Hides features for the whole batch, as they will be missing for a whole article in new text."""
+        rows, settings = inputs.rows, self.settings
+        hidden = self.random.random(rows.shape, np.float32) < settings.feature_dropout
+        hidden[:, STATE] = False
+        draw = self.random.random((len(rows), 1), np.float32)
+        hidden[:, IDENTITY : IDENTITY + 1] |= draw < settings.identity_dropout
+        hidden[:, PREFIXES:MARKS] |= draw < settings.affix_dropout
+        hidden[:, MARKS:] |= draw < settings.lexicon_dropout
+        return Inputs(np.where(hidden, np.int32(ABSENT), rows), inputs.vectors * (draw >= settings.lexicon_dropout))
+
+    def _dropped(self, values: Floats) -> Floats:
+        """Dropout, in place. A random stretch of one long mask is much cheaper than fresh numbers."""
+        flat, half = values.reshape(-1), len(self._masks) // 2
+        for start in range(0, len(flat), half):
+            piece = flat[start : start + half]
+            piece *= self._masks[self.random.integers(half) :][: len(piece)]
+        return values
+
+    def _through(self, slope: Floats, values: Floats) -> Floats:
+        """Takes a gradient back, in place, through the dropout and the rectifier that gave `values`."""
+        slope *= values > 0
+        slope *= np.float32(1 / (1 - self.settings.hidden_dropout))
+        return slope
+
+
+class _Adam:
+    def __init__(self, weights: Floats) -> None:
+        self.weights = weights
+        self._mean, self._square = np.zeros((2, weights.size), np.float32)
+
+    def step(self, slope: Floats, rate: float, decay: float) -> None:
+        adam(self.weights.ravel(), slope.ravel(), self._mean, self._square, np.float32(rate), np.float32(decay))
+
+
+def _initial_weights(features: int, random: np.random.Generator) -> Weights:
+    def normal(shape: tuple[int, ...], *spreads: float) -> Floats:
+        return np.stack([random.normal(0, spread, shape) for spread in spreads]).astype(np.float32)
+
+    return Weights(
+        embedding=np.zeros((features, CODE), np.float32),
+        vectors=normal((2 * DIMENSIONS, CODE), 0.1, 0.1),
+        code_bias=np.full((2, CODE), 0.1, np.float32),
+        roles=normal((CODE, ROLES * HIDDEN), 0.06, 0.025),
+        output=normal((HIDDEN, OUTPUTS), 0.06, 0.01, 0.01),
+        output_bias=np.zeros(OUTPUTS, np.float32),
+        transitions=np.zeros((K + 1, K), np.float32),
+    )
