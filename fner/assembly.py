@@ -60,7 +60,7 @@ def entity_records(
     mention_records = tuple(map(Mention, *_lists(*(column[grouped] for column in of_mentions))))
     of_entities = (
         entities.key,
-        texts[entities.head],
+        entities.name,
         _CLASSES[entities.label],
         verdict.focused,
         salience,

@@ -12,17 +12,19 @@ from fner.assembly import by_article, enriched, entity_records, value_places
 from fner.compiled import Flags
 from fner.errors import ArticleError, ModelError
 from fner.feeds import Cleaned, FeedOptions, clean, read_item
-from fner.focus.classifier import Classifier, Verdict, part
+from fner.focus.classifier import Classifier, Reason, Verdict, part
 from fner.focus.features import inverse_frequency
 from fner.focus.frequencies import Counts, Document, EmbeddedTable, FrequencyTable
 from fner.focus.models import read_classifier
 from fner.focus.scene import Column, Scene
 from fner.languages import LANGUAGES
+from fner.names.aliases import Aliases
 from fner.names.entities import Entities, merge
 from fner.names.lexicon import NAMES, Lexicon
+from fner.names.listing import read_listing
 from fner.names.mentions import Mentions, furniture_tokens, place_names
 from fner.options import Options
-from fner.records import Article, Enriched, Value
+from fner.records import Article, Enriched, Entity, Value
 from fner.text.tokens import Tokens, tokenise
 from fner.uses.summaries import summarise
 from fner.uses.terms import TERMS
@@ -41,6 +43,7 @@ class Models(NamedTuple):
     tagger: Any
     lexicon: Lexicon
     classifier: Classifier
+    aliases: Aliases | None
 
 
 class Batch(NamedTuple):
@@ -62,6 +65,11 @@ class Analysis(NamedTuple):
     batches: list[Batch]
 
 
+class Explanation(NamedTuple):
+    entity: Entity
+    reasons: list[Reason]  # the most favourable first; none for an entity that only furniture names
+
+
 class Pipeline:
     """Enriches articles in any mix of languages. A record depends on its article and its counts, never on its batch."""
 
@@ -70,6 +78,7 @@ class Pipeline:
         if self.options.model is not None and not any(self.options.model.glob("*/*.npz")):
             raise ModelError(f"{self.options.model}: holds no models. Give the folder that `fner train` wrote to.")
         self.table: FrequencyTable = EmbeddedTable(lambda language: self.load(language).lexicon, learn=learn)
+        self._listing = read_listing(self.options.aliases) if self.options.aliases else None
         self._loaded: dict[str, Models] = {}
 
     def __call__(self, article: Input) -> Enriched:
@@ -91,6 +100,23 @@ class Pipeline:
                 yield from self.enrich(batch)
                 batch, characters = [], 0
         yield from self.enrich(batch)
+
+    def explain(self, article: Input) -> list[Explanation]:
+        """Each of an article's entities, most salient first, with the reasons for its salience."""
+        analysis = self.analyse([_cleaned(article)])
+        counts = self.table.observe(analysis.documents)
+        reasons: dict[int, list[Reason]] = {}
+        for batch in (batch for batch in analysis.batches if len(batch.scene)):
+            _, idf = weigh(batch, analysis.documents, counts)
+            reasons = dict(
+                zip(batch.scene.entity.tolist(), batch.models.classifier.explain(batch.scene, idf), strict=True)
+            )
+        entities = self.finish(analysis, counts)[0].entities
+        rows = {entity: row for row, entity in enumerate(sorted(entities, key=_first_place))}
+        return [
+            Explanation(entity, sorted(reasons.get(rows[entity], ()), key=lambda reason: -reason.effect))
+            for entity in entities
+        ]
 
     def enrich(self, cleaned: Sequence[Cleaned]) -> list[Enriched]:
         """Both steps, with the pipeline's own table."""
@@ -151,7 +177,8 @@ class Pipeline:
             digest = blake2b(options.matching.encode(), digest_size=3)
             for path in filter(None, (tagger.path, names, focus, terms, options.aliases)):
                 digest.update(path.read_bytes())
-            self._loaded[language] = Models(f"{language}-{digest.hexdigest()}", tagger, lexicon, classifier)
+            aliases = Aliases(self._listing, language, lexicon) if self._listing else None
+            self._loaded[language] = Models(f"{language}-{digest.hexdigest()}", tagger, lexicon, classifier, aliases)
         return self._loaded[language]
 
     def _analyse(self, language: str, places: list[int], cleaned: Sequence[Cleaned]) -> Batch:
@@ -160,8 +187,12 @@ class Pipeline:
         tokens = tokenise(articles, language)
         furniture = furniture_tokens(tokens, [cleaned[place].furniture for place in places])
         spans = models.tagger.tag(tokens)
+        if models.aliases:
+            spans = models.aliases.revise(tokens, spans)
         mentions = place_names(tokens, spans, furniture)
         entities = merge(tokens, mentions, models.lexicon, self.options.matching)
+        if models.aliases:
+            entities = models.aliases.regroup(tokens, mentions, entities)
         values = list(map(read_values, articles, value_places(tokens, spans)))
         return Batch(
             places, models, tokens, furniture, mentions, entities, Scene(tokens, furniture, mentions, entities), values
@@ -178,6 +209,10 @@ def weigh(batch: Batch, documents: Sequence[Document], counts: Sequence[Counts])
     candidates, lexicon = batch.scene.entity, batch.models.lexicon
     blended = live[candidates] + lexicon.frequencies_of(batch.entities.key[candidates])
     return live, inverse_frequency(blended, sizes[batch.scene.article] + lexicon.corpus_size)
+
+
+def _first_place(entity: Entity) -> tuple[bool, int]:
+    return entity.mentions[0].field == "body", entity.mentions[0].start
 
 
 def _cleaned(article: Input) -> Cleaned:

@@ -90,7 +90,7 @@ _OF_THE_ARTICLE: dict[int, Callable[[Scene], Features]] = dict(
         (entity_type, in_title, frequency, distribution, neighbours, first_sentence, title_has_entity, entity_count), 1
     )
 )
-EVERY_SECTION = (*_OF_THE_ARTICLE, 9)
+EVERY_SECTION = (1, 2, 4, 5, 6, 7, 8, 9)  # 4.9 stands in for 4.3
 
 
 def paper_features(scene: Scene, idf: Column, sections: Iterable[int] = EVERY_SECTION) -> Features:

@@ -29,7 +29,7 @@ class Entities(NamedTuple):
     of_mention: Indices  # [mentions] the entity of each
     article: Indices
     label: Codes
-    head: Indices  # the mention that names it best
+    name: NDArray[np.object_]  # its fullest spelling
     confidence: Floats  # that of its surest mention
     key: NDArray[np.object_]  # distinct within an article, except under the paper's schemes
     id: NDArray[np.object_]  # the user's own, or None
@@ -43,7 +43,7 @@ def merge(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, matching: Matchi
     root = link(names, find_pairs(tokens, mentions, names, lexicon), lexicon)
     keyed_by = best_of(root, rank_as_key(names, lexicon, tokens.language))[root]
     of_name, firsts = distinct_within(names.article, names.identity[keyed_by])
-    return _describe(mentions, names, of_name[names.of_mention], _keys(names, keyed_by[firsts], lexicon))
+    return _describe(tokens, mentions, names, of_name[names.of_mention], _keys(names, keyed_by[firsts], lexicon))
 
 
 def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indices) -> Entities:
@@ -51,10 +51,12 @@ def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indi
     names = find_names(tokens, mentions, lexicon)
     of_mention, _ = distinct_within(mentions.article, group.astype(np.uint64) << np.uint64(32))
     keyed_by = names.of_mention[best_of(of_mention, rank_as_key(names, lexicon, tokens.language)[names.of_mention])]
-    return _describe(mentions, names, of_mention, _keys(names, keyed_by, lexicon))
+    return _describe(tokens, mentions, names, of_mention, _keys(names, keyed_by, lexicon))
 
 
-def _describe(mentions: Mentions, names: Names, of_mention: Indices, keys: NDArray[np.object_]) -> Entities:
+def _describe(
+    tokens: Tokens, mentions: Mentions, names: Names, of_mention: Indices, keys: NDArray[np.object_]
+) -> Entities:
     forms = names.forms
     native = (forms.words.role[forms.first] & CHARACTER).astype(np.int64)[names.of_mention]
     length = (mentions.end - mentions.start).astype(np.int64)
@@ -64,9 +66,16 @@ def _describe(mentions: Mentions, names: Names, of_mention: Indices, keys: NDArr
         of_mention * (PROPER + 1) + mentions.label, mentions.confidence + 1e-6, len(head) * (PROPER + 1)
     )
     label = votes.reshape(-1, PROPER + 1).argmax(axis=1).astype(np.uint8)
-    confidence = np.zeros(len(head), np.float32)
+    places = zip(mentions.start[head].tolist(), mentions.end[head].tolist(), strict=True)
+    name = np.array([tokens.text[start:end] for start, end in places], object)
+    nobody = np.empty(len(head), object)
+    return Entities(of_mention, mentions.article[head], label, name, surest(mentions, of_mention), keys, nobody)
+
+
+def surest(mentions: Mentions, of_mention: Indices) -> Floats:
+    confidence = np.zeros(of_mention.max(initial=-1) + 1, np.float32)
     np.maximum.at(confidence, of_mention, mentions.confidence)
-    return Entities(of_mention, mentions.article[head], label, head, confidence, keys, np.full(len(head), None))
+    return confidence
 
 
 def best_of(group: Indices, merit: NDArray[np.int64]) -> Indices:

@@ -67,7 +67,7 @@ def following(
 
 
 def identities(articles: Iterable[Labelled], language: str) -> dict[str, str]:
-    """Labels do not join articles, so a spelling is read as the longer one that they list it with, more often than not."""
+    """Labels do not join articles, so a spelling is read as the longer one that they mostly list it with."""
     listed: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for article in articles:
         for entity in article.entities:

@@ -1,0 +1,49 @@
+"""`fner train focus`: focus classifiers from the user's labelled articles."""
+
+from pathlib import Path
+
+import click
+
+from fner.cli.options import pipeline_options
+from fner.languages import LANGUAGES
+from fner.options import Options
+
+
+@click.command("focus")
+@click.argument(
+    "corpora", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--output", "-o", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to."
+)
+@click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none, in place of detection.")
+@click.option("--from-scratch", is_flag=True, help="Start the network afresh, not from the one in use.")
+@click.option("--seed", default=0)
+@pipeline_options
+def subcommand(
+    corpora: tuple[Path, ...], output: Path, language: str | None, from_scratch: bool, seed: int, options: Options
+) -> None:
+    """Learn which entities are focused from your own labels.
+
+    CORPUS is JSON Lines of articles with "entities": [{"names": ["Acme Corp", "Acme"], "focused": true}]. An entity
+    that is not listed is not focused. Names are found and merged as the other options say, so use the same ones later.
+
+    All four classifiers are written. The one in use is compared with its successor on a fifth of the articles, which
+    are then learnt too. Use the result with `fner enrich --model OUTPUT`.
+    """
+    from fner.pipeline import Pipeline
+    from fner.training.focus import read_labelled, retrain, write_classifiers
+
+    pipeline = Pipeline(options)
+    for code, articles in read_labelled(corpora, language).items():
+        click.echo(f"{code}: training on {len(articles):,} articles", err=True)
+        result = retrain(articles, code, pipeline, from_scratch=from_scratch, seed=seed)
+        if result.missed:
+            click.echo(f"{code}: {result.missed:,} focused entities were not found under any of their names", err=True)
+        if result.before.wanted:
+            click.echo(f"{code}: F1 on held-out articles was {result.before.f1:.1f} and is now {result.after.f1:.1f}")
+        try:
+            write_classifiers(result.classifiers, output, code)
+        except OSError as error:
+            raise click.FileError(str(output), error.strerror) from error
+        click.echo(f"{code}: wrote {output / code}")
