@@ -18,6 +18,7 @@ LEAF = -1
 
 _SMALLEST_LEAF = 5
 _DEEPEST = 40
+_NEGLIGIBLE = 1e-9
 _YES_OR_NO = ("is_", "in_title", "title_has_entity")
 
 
@@ -133,29 +134,28 @@ def _grow(values: Floats, focused: Flags, depth: int) -> _Node:
 
 def _best_split(values: Floats, focused: Flags) -> tuple[int, float, int] | None:
     """C4.5: each feature's most informative limit; of those with at least the mean gain, the best gain ratio."""
-    size, splits = len(focused), []
-    for feature, row in enumerate(values.astype(np.intp)):
-        low, low_yes = np.bincount(row).cumsum(), np.bincount(row, focused).cumsum()
-        gain = (
-            _information(low_yes[-1], size)
-            - _information(low_yes, low)
-            - _information(low_yes[-1] - low_yes, size - low)
-        )
-        gain[np.minimum(low, size - low) < _SMALLEST_LEAF] = 0
-        if gain[limit := int(gain.argmax())] > 1e-9:
-            splits.append((gain[limit] / _information(low[limit], size), gain[limit], feature, limit))
-    if not splits:
+    size, width, features = len(focused), int(values.max()) + 1, np.arange(len(values))
+    cells = values.astype(np.intp) + width * features[:, None]
+    low, low_yes = (
+        np.bincount(chosen.ravel(), minlength=width * len(values)).reshape(-1, width).cumsum(axis=1)
+        for chosen in (cells, cells[:, focused])
+    )
+    yes = low_yes[:, -1:]
+    gains = _information(yes, size) - _information(low_yes, low) - _information(yes - low_yes, size - low)
+    gains[np.minimum(low, size - low) < _SMALLEST_LEAF] = 0
+    limit, gain = gains.argmax(axis=1), gains.max(axis=1)
+    useful = features[gain > _NEGLIGIBLE]
+    if not len(useful):
         return None
-    mean = sum(split[1] for split in splits) / len(splits)
-    _, _, feature, limit = max(split for split in splits if split[1] >= mean - 1e-9)
-    return feature, limit, len(splits)
+    good = useful[gain[useful] > gain[useful].mean() - _NEGLIGIBLE]
+    best = good[np.argmax(gain[good] / _information(low[good, limit[good]], size))]
+    return int(best), int(limit[best]), len(useful)
 
 
-def _information(part: Column | int, whole: Column | int) -> Column:
+def _information(part: Column, whole: Column | int) -> Column:
     """`whole` times the entropy of dividing it into `part` and the rest."""
-    counts = np.stack(np.broadcast_arrays(whole, part, np.subtract(whole, part)))
-    terms = counts * np.log(np.maximum(counts, 1))
-    return np.asarray(terms[0] - terms[1] - terms[2])
+    of_whole, of_part, of_rest = (count * np.log(np.maximum(count, 1)) for count in (whole, part, whole - part))
+    return np.asarray(of_whole - of_part - of_rest)
 
 
 def _preorder(node: _Node) -> Iterator[_Node]:
