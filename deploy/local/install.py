@@ -1,4 +1,4 @@
-"""Installs what the local servers need and this machine lacks: `python -m deploy.local.install`."""
+"""Installs what the local servers need and this machine lacks: `python -m deploy.local.install [chromium]`."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ POM = Path(__file__).with_name("pom.xml")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fner"
 JARS = CACHE / f"kafka-{zlib.crc32(POM.read_bytes()):08x}"
 
-_DEBIAN_PACKAGES = {"java": "default-jre-headless", "mvn": "maven", "redis-server": "redis-server"}
+_DEBIAN_PACKAGES = {"java": "default-jre-headless", "mvn": "maven"}
 
 
 def install() -> None:
@@ -29,7 +29,7 @@ def _install_programs(programs: list[str]) -> None:
             f"Not on the PATH: {', '.join(programs)}. Install Java 17 or later, Maven and Redis, then try again. "
             "With Homebrew: brew install openjdk maven redis"
         )
-    packages = [_DEBIAN_PACKAGES[program] for program in programs]
+    packages = [_DEBIAN_PACKAGES.get(program, program) for program in programs]
     print(f"Installing {', '.join(packages)} with apt-get", flush=True)
     apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     subprocess.run([*apt, "update"], check=True)
@@ -50,3 +50,6 @@ def _fetch_jars() -> None:
 
 if __name__ == "__main__":
     install()
+    for program in sys.argv[1:]:  # wanted only by tests, which skip without it; Debian's package has its name
+        if not shutil.which(program) and shutil.which("apt-get"):
+            _install_programs([program])

@@ -8,13 +8,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from .install import JARS
-from .process import LOOPBACK, Process, free_port
+from .process import LOOPBACK, Process, free_port, wait_for
 
 _JAVA = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{JARS}/*"]
-_BROKER_READY = "Kafka Server started"
+_KAFKA_READY = "Kafka Server started"
+_FENCED = "Fencing broker"
 
 _PROPERTIES: dict[str, object] = {
-    "process.roles": "broker,controller",
     "controller.listener.names": "CONTROLLER",
     "inter.broker.listener.name": "PLAINTEXT",
     "auto.create.topics.enable": "false",
@@ -27,11 +27,36 @@ _PROPERTIES: dict[str, object] = {
 }
 
 
-class Broker(Process):
-    def __init__(self, properties_file: Path, address: str) -> None:
-        command = [*_JAVA, "-Dlog4j2.level=INFO", "kafka.Kafka", str(properties_file)]
-        super().__init__(command, properties_file.with_suffix(".log"), _BROKER_READY)
-        self.address = address
+class Node(Process):
+    """A broker, a controller, or both. Making it formats its storage."""
+
+    def __init__(self, folder: Path, properties: Mapping[str, object], format_options: Sequence[str]) -> None:
+        home = folder / f"kafka-{properties['node.id']}"
+        file = home.with_suffix(".properties")
+        file.write_text("".join(f"{name}={value}\n" for name, value in {"log.dirs": home, **properties}.items()))
+        storage = ["kafka.tools.StorageTool", "format", f"--config={file}", *format_options]
+        subprocess.run([*_JAVA, *storage], check=True, stdout=subprocess.DEVNULL)
+        command = [*_JAVA, "-Dlog4j2.level=INFO", "kafka.Kafka", str(file)]
+        super().__init__(command, home.with_suffix(".log"), _KAFKA_READY)
+
+
+class Broker(Node):
+    address: str
+    controller: Node | None  # where it has one of its own
+
+    def kill_and_restart(self) -> None:
+        """Waits until the controller has missed the broker.
+
+        A lone broker that is back sooner resumes its commits, then finds itself fenced and drops their markers, which
+        leaves those transactions open for ever (Kafka 4.3). It needs `separate_controller` to be safe from that.
+        """
+        controller = self.controller
+        if controller is None:
+            raise ValueError("start the broker with separate_controller=True")
+        before = controller.log.count(_FENCED)
+        self.kill()
+        wait_for(lambda: controller.log.count(_FENCED) > before, "the controller to miss the broker")
+        self.start()
 
 
 @contextmanager
@@ -39,37 +64,40 @@ def kafka(
     folder: Path,
     nodes: int = 1,
     *,
+    separate_controller: bool = False,
+    port: int | None = None,
     listeners: Sequence[str] = (),
     properties: Mapping[str, object] | None = None,
     format_options: Sequence[str] = (),
-    port: int | None = None,
 ) -> Iterator[list[Broker]]:
-    """Runs a cluster. `listeners`, such as `SSL://127.0.0.1:9093`, and `port` are for a single node."""
+    """Runs a cluster of brokers. `port` and more `listeners`, such as `SSL://127.0.0.1:9093`, are for a single one."""
     if not JARS.is_dir():
         raise FileNotFoundError("Kafka's jars are missing: run `python -m deploy.local.install`")
     cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-    controllers = [f"{LOOPBACK}:{free_port()}" for _ in range(nodes)]
+    format_options = [f"--cluster-id={cluster_id}", *format_options]
+    voters = {node: f"{LOOPBACK}:{free_port()}" for node in ([nodes] if separate_controller else range(nodes))}
+    quorum = ",".join(f"{node}@{address}" for node, address in voters.items())
+    common = {**_PROPERTIES, **_replication(nodes), "controller.quorum.voters": quorum}
+
+    controller = None
+    if separate_controller:
+        role = {"node.id": nodes, "process.roles": "controller", "listeners": f"CONTROLLER://{voters[nodes]}"}
+        controller = Node(folder, {**common, **role}, format_options)
     brokers = []
-    for node, controller in enumerate(controllers):
+    for node in range(nodes):
         address = f"{LOOPBACK}:{port or free_port()}"
-        own = {
+        voting = [f"CONTROLLER://{voters[node]}"] if node in voters else []
+        role = {
             "node.id": node,
-            "controller.quorum.voters": ",".join(f"{number}@{voter}" for number, voter in enumerate(controllers)),
-            "listeners": ",".join([f"PLAINTEXT://{address}", f"CONTROLLER://{controller}", *listeners]),
-            "log.dirs": folder / f"kafka-{node}",
-            **_replication(nodes),
+            "process.roles": "broker,controller" if voting else "broker",
+            "listeners": ",".join([f"PLAINTEXT://{address}", *voting, *listeners]),
         }
-        file = folder / f"kafka-{node}.properties"
-        file.write_text(
-            "".join(f"{name}={value}\n" for name, value in {**_PROPERTIES, **own, **(properties or {})}.items())
-        )
-        storage = ["kafka.tools.StorageTool", "format", f"--cluster-id={cluster_id}", f"--config={file}"]
-        subprocess.run([*_JAVA, *storage, *format_options], check=True, stdout=subprocess.DEVNULL)
-        brokers.append(Broker(file, address))
+        brokers.append(broker := Broker(folder, {**common, **role, **(properties or {})}, format_options))
+        broker.address, broker.controller = address, controller
     with ExitStack() as running:
-        for broker in brokers:  # none is ready until most have started
-            running.callback(broker.launch().kill)
-        yield [broker.wait_for_log(_BROKER_READY) for broker in brokers]
+        for process in filter(None, [controller, *brokers]):  # none is ready until most have started
+            running.callback(process.launch().kill)
+        yield [broker.wait_for_log(_KAFKA_READY) for broker in brokers]
 
 
 def _replication(nodes: int) -> dict[str, object]:

@@ -1,0 +1,2 @@
+worker: fner-worker run
+tracker: fner-worker track

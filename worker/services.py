@@ -1,0 +1,77 @@
+"""The long-running processes, put together from their parts."""
+
+import gc
+
+import msgspec
+
+from fner.languages import LANGUAGES
+from fner.pipeline import Pipeline
+from fner.records import Article, Enriched
+from fner.uses.stories import Tracker
+
+from . import metrics
+from .enricher import Enricher
+from .exchange import Exchange
+from .health import Health, serve
+from .logs import log
+from .loop import Loop, Process
+from .settings import Settings, misspelt_variables
+from .signals import Signals
+from .stories import AllToOne, StoryTeller
+from .table import RedisTable
+
+_STARTING_SECONDS = 180  # enough to compile the kernels on a slow core
+_WARM_UP = "Ada Quill of Norvane Corp paid $5 million in Oslo on 2 March 2026. Quill spoke. 李明在北京说。"
+
+
+def enrich(settings: Settings) -> None:
+    signals, health = _begin(settings)
+    pipeline = warm_pipeline(settings)
+    for language, model in pipeline.models.items():
+        metrics.MODEL.labels(language, model).set(1)
+    sinks = [settings.output_topic, settings.rejected_topic]
+    exchange = Exchange(settings, signals, settings.group, settings.input_topic, sinks)
+    _run(exchange, Enricher(settings, pipeline, RedisTable(settings), exchange.publisher), signals, health)
+
+
+def track(settings: Settings) -> None:
+    signals, health = _begin(settings)
+    warm_tracker(settings)
+    group, source, sinks = settings.tracker_group, settings.output_topic, [settings.stories_topic]
+    exchange = Exchange(settings, signals, group, source, sinks, partition_assignment_strategy=[AllToOne])
+    _run(exchange, StoryTeller(settings), signals, health)
+
+
+def warm_pipeline(settings: Settings) -> Pipeline:
+    """Loads and compiles everything now. Done in the group, that would hold up its partitions."""
+    pipeline = Pipeline(settings.options())
+    for language in pipeline.models:
+        pipeline(Article(title="Norvane pays", body=_WARM_UP, language=language))
+    pipeline(Article(body="<p>With no language given, the detector and the HTML parser are loaded as well.</p>"))
+    return pipeline
+
+
+def warm_tracker(settings: Settings) -> None:
+    article = {"schema_version": 1, "status": "active", "title": "Norvane pays", "body": _WARM_UP, "model": None}
+    empty = {"entities": [], "values": [], "summary": [], "corpus_size": 1, "key_version": 1}
+    records = [{**article, **empty, "id": name, "language": language} for language in LANGUAGES for name in "aab"]
+    tracker = Tracker(msgspec.structs.replace(settings.tracker_settings(), capacity=8))
+    tracker.track(msgspec.convert(records, list[Enriched]))
+
+
+def _begin(settings: Settings) -> tuple[Signals, Health]:
+    Signals.exit_on_sigterm()
+    health = Health(longest_turn=max(_STARTING_SECONDS, 2 * settings.poll_interval))
+    port = serve(health, settings.http_host, settings.http_port)
+    log.info("starting", http_port=port, delivery=settings.delivery)
+    for variable, setting in misspelt_variables().items():
+        log.warning("a variable is not a setting", variable=variable, perhaps=setting)
+    return Signals(), health
+
+
+def _run(exchange: Exchange, process: Process, signals: Signals, health: Health) -> None:
+    gc.freeze()  # the models live for ever
+    gc.set_threshold(50_000)  # and a batch's many objects die with it, unaided
+    signals.stop_on_sigterm()
+    Loop(exchange, process, signals, health).run()
+    log.info("stopped")
