@@ -63,6 +63,10 @@ class Job:
         return Outcome(self._written(records), len(records), rejects)
 
     def _written(self, records: list[Enriched]) -> bytes:
+        if self._terminal:
+            from fner.uses.terminal import render  # rich is slow to import
+
+            return "".join(map(render, records)).encode()
         return b"\n".join([*map(to_json, records), b""])
 
 

@@ -135,6 +135,17 @@ def test_a_large_file_shows_a_bar_on_a_terminal(tmp_path):
     os.close(watching)
 
 
+@pytest.mark.parametrize(("flags", "is_json"), [([], False), (["--json"], True)])
+def test_a_terminal_gets_a_readable_view_unless_json_is_asked_for(flags, is_json):
+    watching, terminal = pty.openpty()
+    subprocess.run([*FNER, "enrich", *flags], input=lines(ARTICLE).encode(), stdout=terminal, check=True)
+    shown = os.read(watching, 10_000)
+    os.close(terminal)
+    os.close(watching)
+    assert b"Boeing" in shown
+    assert shown.startswith(b"{") == is_json
+
+
 def test_compiling_is_announced_once(capsys):
     with Progress([]):
         for _ in range(2):
