@@ -25,6 +25,7 @@ from fner.names.listing import read_listing
 from fner.names.mentions import Mentions, furniture_tokens, place_names
 from fner.options import Options
 from fner.records import Article, Enriched, Entity, Value
+from fner.tagging.tagger import Tagger, load_tagger
 from fner.text.tokens import Tokens, tokenise
 from fner.uses.summaries import summarise
 from fner.uses.terms import TERMS
@@ -40,7 +41,7 @@ class Models(NamedTuple):
     """What one language needs."""
 
     id: str  # changes with any file or setting that can change a record
-    tagger: Any
+    tagger: Tagger
     lexicon: Lexicon
     classifier: Classifier
     aliases: Aliases | None
@@ -166,8 +167,6 @@ class Pipeline:
     def load(self, language: str) -> Models:
         """A language's models, which are read once."""
         if language not in self._loaded:
-            from fner.tagging.tagger import load_tagger
-
             options = self.options
             tagger = load_tagger(language, options.tagger, options.model)
             names, focus, terms = (
