@@ -12,7 +12,7 @@ STORY_SCHEMA_VERSION = 1
 
 class TrackerSettings(Struct, frozen=True, kw_only=True):
     capacity: int = 100_000  # the newest articles, corrections and retractions that are remembered
-    threshold: float = 0.28  # the least similarity at which an article joins a story
+    threshold: float = 0.3  # the least similarity at which an article joins a story
     half_life_days: float = 14.0  # similarity halves with each such time between two articles
     focus_weight: float = 2.0  # how much more a focused entity weighs than another
     model: Path | None = None  # a folder of your own models

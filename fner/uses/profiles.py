@@ -29,10 +29,11 @@ PROFILE = np.dtype(
 )
 Profiles = NDArray[np.void]
 
-_NAMES_SHARE = 0.25  # of the similarity between two articles
-_WORD_RARITY_POWER, _NAME_RARITY_POWER = 0.8, 0.5
+_NAMES_SHARE = 0.2  # of the similarity between two articles
+_WORD_RARITY_POWER, _NAME_RARITY_POWER = 0.6, 0.5
 _TITLE_COUNT = 3.0
-_LEAD_COUNT, _LEAD_TERMS = 2.0, 60.0  # the first term counts this much extra, and the extra halves by this term
+_BODY_COUNT = 0.3
+_LEAD_COUNT, _LEAD_TERMS = 2.0, 60.0  # the body's first token counts this much extra, and the extra halves by here
 _SHINGLE = 5  # terms
 
 
@@ -96,7 +97,7 @@ def _counts(fields: _Fields) -> Floats:
         for field in range(title, fields.titles[article + 1]):
             for token in range(fields.bounds[field], fields.bounds[field + 1]):
                 if field == title + 1:
-                    counts[token] = 1 + _LEAD_COUNT * _LEAD_TERMS / (_LEAD_TERMS + token - fields.bounds[field])
+                    counts[token] = _BODY_COUNT + _LEAD_COUNT * _LEAD_TERMS / (_LEAD_TERMS + token - fields.bounds[field])
                 else:
                     counts[token] = _TITLE_COUNT if field == title else fields.emphasis[field]
     return counts

@@ -27,7 +27,7 @@ MEMO_VERSION = 1
 
 _CANDIDATE_ARTICLES, _CANDIDATE_STORIES = 12, 4
 _COMPARED_MEMBERS = 12  # a story is what its newest articles say, so it can develop
-_CLOSEST_SHARE = 0.3  # of a story's score comes from its closest article, and the rest from the mean
+_CLOSEST_SHARE = 0.5  # of a story's score comes from its closest article, and the rest from the mean
 _DAY = 86_400
 _NO_PROFILE = np.zeros(1, PROFILE)
 
