@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from fner.errors import CorpusError
 from fner.languages import LANGUAGES
 from fner.options import CHOICES, TaggerName
 
 if TYPE_CHECKING:
-    from fner.training.corpus import Labelled
     from fner.training.evaluation import Evaluation
 
 
@@ -37,12 +35,12 @@ def command(
     from fner.options import Options
     from fner.pipeline import Pipeline
     from fner.training.evaluation import evaluate
-    from fner.training.readers import read_corpus
+    from fner.training.readers import read_by_language
 
     pipeline = Pipeline(Options(model=model, tagger=tagger))
     with Progress([]):
         for path in paths:
-            for code, articles in _by_language(path, read_corpus(path), language).items():
+            for code, articles in read_by_language([path], language).items():
                 loaded = pipeline.load(code).tagger
                 result = evaluate(loaded.tag, articles, code)
                 if as_json:
@@ -51,19 +49,6 @@ def command(
                 else:
                     click.echo(f"{path}: {len(articles):,} articles in {code}, tagged by {loaded.path}\n")
                     _print(result, errors)
-
-
-def _by_language(path: Path, articles: list["Labelled"], default: str | None) -> dict[str, list["Labelled"]]:
-    if not any(article.mentions for article in articles):
-        raise CorpusError(f"{path}: labels no mentions, so there is nothing to compare with.")
-    groups: dict[str, list[Labelled]] = {}
-    for article in articles:
-        if (code := article.language or default) is None:
-            raise CorpusError(f"{path}: does not say what language it is in. Give --language.")
-        if code not in LANGUAGES:
-            raise CorpusError(f"{path}: has an article in {code!r}, which is not one of {', '.join(LANGUAGES)}.")
-        groups.setdefault(code, []).append(article)
-    return groups
 
 
 def _print(result: "Evaluation", most: int) -> None:

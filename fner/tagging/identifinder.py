@@ -9,13 +9,11 @@ and then P(END-OF-SENTENCE | last class, last word). Each word is a <word, featu
 """
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fner.compiled import Flags, Floats, Hashes
-from fner.models import Arrays
+from fner.models import Arrays, pack, unpack
 from fner.tagging.identifinder_counts import (
     BOUNDARY,
     END_PAIR,
@@ -77,13 +75,15 @@ class IdentiFinder:
         for name, tally in zip(Events._fields, self._events, strict=True):
             # The keys are sorted, so the steps between them compress well.
             columns = {"key_steps": np.diff(tally.key, prepend=0), "column": tally.column, "times": tally.times}
-            arrays |= {f"{name}_{part}": _packed(values) for part, values in columns.items()}
+            arrays |= {f"{name}_{part}": pack(values) for part, values in columns.items()}
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "IdentiFinder":
         def tally(name: str) -> Tally:
-            steps, column, times = (_unpacked(arrays[f"{name}_{part}"]) for part in ("key_steps", "column", "times"))
+            steps, column, times = (
+                unpack(arrays[f"{name}_{part}"], np.int64) for part in ("key_steps", "column", "times")
+            )
             return Tally(np.cumsum(steps), column, times)
 
         return cls(arrays["vocabulary"], Events(*map(tally, Events._fields)))
@@ -113,12 +113,3 @@ def _log(probabilities: Floats) -> Floats:
 def _without_case(pairs: Ids) -> Ids:
     merged: Ids = pairs // F * F + WITHOUT_CASE[pairs % F]
     return merged
-
-
-def _packed(values: Ids) -> NDArray[Any]:
-    """One row for each byte of the numbers, which keeps the many zero bytes together."""
-    return np.ascontiguousarray(values.astype("<i8").view(np.uint8).reshape(-1, 8).T)
-
-
-def _unpacked(planes: NDArray[Any]) -> Ids:
-    return np.ascontiguousarray(planes.T).view("<i8").ravel().astype(np.int64)

@@ -4,11 +4,13 @@ import gzip
 import json
 import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from fner.errors import CorpusError
+from fner.languages import LANGUAGES
 from fner.training.conll import read_conll
 from fner.training.corpus import Labelled
 from fner.training.labels import MalformedError, with_types
@@ -33,6 +35,24 @@ def read_corpus(path: Path) -> list[Labelled]:
     if not articles:
         raise CorpusError(f"{path}: holds no articles.")
     return with_types(articles)
+
+
+def read_by_language(paths: Sequence[Path], default: str | None) -> dict[str, list[Labelled]]:
+    """The articles of corpora that label mentions. `default` is the language of those that state none."""
+    groups: dict[str, list[Labelled]] = {}
+    for path in paths:
+        articles = read_corpus(path)
+        if not any(article.mentions for article in articles):
+            raise CorpusError(f"{path}: labels no names or values.")
+        for article in articles:
+            if (language := article.language or default) is None:
+                raise CorpusError(f"{path}: does not say what language it is in. Give --language.")
+            if language not in LANGUAGES:
+                raise CorpusError(
+                    f"{path}: has an article in {language!r}, which is not one of {', '.join(LANGUAGES)}."
+                )
+            groups.setdefault(language, []).append(article)
+    return groups
 
 
 def _text(path: Path) -> str:
