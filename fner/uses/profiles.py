@@ -97,7 +97,9 @@ def _counts(fields: _Fields) -> Floats:
         for field in range(title, fields.titles[article + 1]):
             for token in range(fields.bounds[field], fields.bounds[field + 1]):
                 if field == title + 1:
-                    counts[token] = _BODY_COUNT + _LEAD_COUNT * _LEAD_TERMS / (_LEAD_TERMS + token - fields.bounds[field])
+                    counts[token] = _BODY_COUNT + _LEAD_COUNT * _LEAD_TERMS / (
+                        _LEAD_TERMS + token - fields.bounds[field]
+                    )
                 else:
                     counts[token] = _TITLE_COUNT if field == title else fields.emphasis[field]
     return counts

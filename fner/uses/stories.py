@@ -60,7 +60,7 @@ class Tracker:
         self.settings = settings or TrackerSettings()
         self._window = empty_window(self.settings.capacity)
         self._entries: dict[int, _Entry] = {}
-        self._next = self.settings.capacity  # the next step's number
+        self._next = self.settings.capacity + 1  # the next step's number
         self._latest: dict[str, int] = {}  # by article id
         self._members: dict[str, dict[int, None]] = {}  # by story id, oldest first
 

@@ -33,7 +33,7 @@ class Window(NamedTuple):
 
 
 def empty_window(capacity: int) -> Window:
-    """Articles must be numbered from `capacity` up, so that the zeros here point outside the window."""
+    """Articles must be numbered from `capacity + 1` up, so that the zeros here point outside the window."""
     return Window(
         np.zeros(capacity, PROFILE),
         np.zeros(capacity),
@@ -60,19 +60,22 @@ def search(window: Window, oldest: int, profile: Profiles, most: int) -> Numbers
     """The live articles, none before `oldest`, that share the most weight with `profile` in the index."""
     terms, weights = profile[0]["terms"], profile[0]["weights"]
     met = np.empty(_INDEXED * _LONGEST_WALK, np.int64)
+    postings = np.zeros(_INDEXED, np.int64)
+    for place in range(_INDEXED):
+        postings[place] = window.newest[terms[place] % len(window.newest)] if weights[place] else 0
     count = 0
-    for place in range(np.count_nonzero(weights[:_INDEXED])):
-        posting = window.newest[terms[place] % len(window.newest)]
-        for _ in range(_LONGEST_WALK):
-            number, other_place = divmod(posting, _INDEXED)
+    # The chains are walked side by side, so that the processor waits for all their cache misses at once.
+    for _ in range(_LONGEST_WALK):
+        for place in range(_INDEXED):
+            number, other_place = postings[place] // _INDEXED, postings[place] % _INDEXED
             if number < oldest:
-                break
-            slot = number % len(window.live)
+                continue
+            slot = np.uint64(number) % np.uint64(len(window.live))
+            postings[place] = window.earlier[slot, other_place]
             if window.live[slot] and window.profiles[slot]["terms"][other_place] == terms[place]:
                 met[count] = number
                 count += window.scratch[slot] == 0
                 window.scratch[slot] += np.float32(weights[place]) * window.profiles[slot]["weights"][other_place]
-            posting = window.earlier[slot, other_place]
     slots = met[:count] % len(window.live)
     shared = window.scratch[slots]
     window.scratch[slots] = 0
