@@ -6,28 +6,30 @@ anything left over, or with two different values for a slot, has no reading: wha
 """
 
 import re
-from collections.abc import Mapping
 from decimal import Decimal
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache, partial
+
+from msgspec import Struct
 
 from fner.records import ValueType
 from fner.values.numbers import any_of, numbers
 from fner.values.table import meanings, plain, value_table
 
-CACHED_PHRASES = 1 << 13
+CACHED_PHRASES = 1 << 14
 _SLOT = re.compile(r"<([a-z_]+)(?::([^>]+))?>")
-_BETWEEN_PARTS = re.compile(r"[ ,.;()]*")
+_BETWEEN_PARTS = "[ ,.;()]*"
 
 
-class Slots(NamedTuple):
-    words: Mapping[str, str]  # each word slot's meaning
-    numbers: Mapping[str, Decimal]
-    written: Mapping[str, str]  # each slot's own text
+class Slots(Struct, frozen=True):
+    words: dict[str, str]  # each word slot's meaning
+    numbers: dict[str, Decimal]
+    written: dict[str, str]  # each slot's own text
 
-    def whole(self, slot: str) -> int | None:
-        """A slot's value as an integer, whether it was a number or a word that means one."""
-        return int(self.numbers[slot] if slot in self.numbers else self.words[slot]) if slot in self.written else None
+    def whole(self, slot: str) -> int:
+        """The value of a number, or of a word that means one. Zero where the slot is empty or a fraction."""
+        if slot not in self.written:
+            return 0
+        return int(self.words[slot]) if slot in self.words else 0 if self.numbers[slot] % 1 else int(self.numbers[slot])
 
 
 class Grammar:
@@ -35,54 +37,49 @@ class Grammar:
         self._language = language
         self._numbers = numbers(language)
         self._meanings: dict[str, dict[str, str]] = {}
-        self._parts = [self._compile(part) for part in value_table(language).parts[kind]]
+        parts = value_table(language).parts[kind]
+        # One expression tries every part, so each part's groups carry its number.
+        self._groups: dict[str | None, list[tuple[str, str]]] = {}
+        either = "|".join(self._part(f"part{number}", part) for number, part in enumerate(parts))
+        self._pattern = re.compile(f"(?:{either})(?:(?<![a-z])|(?![a-z])){_BETWEEN_PARTS}")
 
     def parse(self, text: str) -> Slots | None:
-        written = self._cut(plain(text, self._language))
-        if not written:
-            return None
-        words, values = {}, {}
-        for slot, found in written.items():
-            if slot in self._meanings:
-                words[slot] = self._meanings[slot][found]
-            elif (value := Decimal(found) if found.isdecimal() else self._numbers.read(found)) is not None:
-                values[slot] = value
-            else:
-                return None
-        return Slots(words, values, written)
-
-    def _cut(self, text: str) -> dict[str, str] | None:
-        written: dict[str, str] = {}
-        position = 0
+        text, position = plain(text, self._language), 0
+        slots = Slots({}, {}, {})
         while position < len(text):
-            match = next(filter(None, (part.match(text, position) for part in self._parts)), None)
+            match = self._pattern.match(text, position)
             if match is None or match.end() == position:
                 return None
-            for slot, found in match.groupdict().items():
-                if found is not None and not self._same(slot, written.setdefault(slot, found), found):
+            for slot, group in self._groups[match.lastgroup]:
+                if (found := match[group]) is not None and not self._fill(slots, slot, found):
                     return None
             position = match.end()
-        return written
+        return slots
 
-    def _same(self, slot: str, one: str, other: str) -> bool:
-        known = self._meanings.get(slot, {})
-        return known.get(one, one) == known.get(other, other)
+    def _fill(self, slots: Slots, slot: str, found: str) -> bool:
+        """False where the text has no value, or the slot has another already."""
+        slots.written[slot] = found
+        if slot in self._meanings:
+            meaning = self._meanings[slot][found]
+            return slots.words.setdefault(slot, meaning) == meaning
+        value = Decimal(found) if found.isdecimal() else self._numbers.read(found)
+        return value is not None and slots.numbers.setdefault(slot, value) == value
 
-    def _compile(self, part: str) -> re.Pattern[str]:
-        pattern = _SLOT.sub(self._group, part.replace(" ", " ?"))
-        return re.compile(f"(?:{pattern})(?:(?<![a-z])|(?![a-z])){_BETWEEN_PARTS.pattern}")
+    def _part(self, name: str, part: str) -> str:
+        self._groups[name] = []
+        return f"(?P<{name}>{_SLOT.sub(partial(self._group, name), part.replace(' ', ' ?'))})"
 
-    def _group(self, placeholder: re.Match[str]) -> str:
+    def _group(self, part: str, placeholder: re.Match[str]) -> str:
         slot, form = placeholder.groups()
         if spellings := value_table(self._language).words.get(slot):
             self._meanings[slot] = meanings(spellings, self._language)
             form = any_of(self._meanings[slot])
         elif form is None:
             form = self._numbers.pattern if slot == "amount" else f"[0-9]{{1,3}}(?![0-9])|{self._numbers.spelled}"
-        return f"(?P<{slot}>{form})"
+        self._groups[part].append((slot, f"{part}_{slot}"))
+        return f"(?P<{part}_{slot}>{form})"
 
 
-@lru_cache(CACHED_PHRASES)
 def parse(kind: ValueType, phrase: str, language: str) -> Slots | None:
     return _grammar(language, kind).parse(phrase)
 

@@ -8,6 +8,8 @@ from functools import cache
 from fner.values.table import meanings, plain, value_table
 
 _DIGITS = r"[0-9]++(?:[.,][0-9]++| [0-9]{3}(?![0-9]))*+|(?<![a-z])\.[0-9]++"
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\1)*[0-9]{3}")
+_SHORT_DECIMAL = re.compile(r"[0-9]+([.,])[0-9]{1,2}")
 _HALF = Decimal("0.5")
 _MYRIAD = 10_000
 
@@ -37,6 +39,8 @@ class Numbers:
         >>> [numbers("es").read(text) for text in ("1.200 millones", "un millon y medio", "1,200")]
         [Decimal('1200000000'), Decimal('1500000.0'), None]
         """
+        if (short := _SHORT_DECIMAL.fullmatch(text)) and short[1] in self._table.decimal_marks:  # the commonest
+            return Decimal(text.replace(",", "."))
         pieces = self._piece.findall(text)
         if self._table.positional and len(pieces) > 2 and all(self._words.get(piece, 10) < 10 for piece in pieces):
             return Decimal("".join(str(self._words[piece]) for piece in pieces))
@@ -87,7 +91,7 @@ class Numbers:
 
     def _grouped(self, written: str) -> str | None:
         """The digits of a well-formed run of thousands, or of lakhs."""
-        match = re.fullmatch(r"[1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\1)*[0-9]{3}", written)
+        match = _GROUPED.fullmatch(written)
         return written.replace(match[1], "") if match and match[1] in self._table.group_marks else None
 
 

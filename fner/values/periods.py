@@ -1,51 +1,79 @@
-"""Stretches of the calendar, and how ISO 8601 writes them."""
+"""Stretches of the calendar, and how ISO 8601 writes them.
+
+A day is its proleptic ordinal, and each week, month or longer unit has a running number too, so that "next" is + 1.
+"""
 
 from calendar import monthrange
-from datetime import date, timedelta
-from typing import NamedTuple
+from datetime import date
+from functools import lru_cache
+
+from msgspec import Struct
 
 MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120, "century": 1200}
-_WRITTEN_BY = {"weekend": "day", "quarter": "month", "half": "month", "decade": "year", "century": "year"}
-_SATURDAY = 5
+SATURDAY, SUNDAY = 6, 7
+
+_LAST_DAY = date.max.toordinal()
+_LENGTHS = {"day": 10, "month": 7, "year": 4}  # of an ISO date
+_CACHED = 1 << 12
 
 
-class Period(NamedTuple):
-    first: date
-    last: date
+class Period(Struct, frozen=True, gc=False):
+    first: int  # day
+    last: int
     precision: str  # day, week, month or year
 
-    def iso(self) -> str:
-        first, last = _written(self.first, self.precision), _written(self.last, self.precision)
-        return first if first == last else f"{first}/{last}"
 
-    def through(self, other: "Period") -> "Period":
-        if other.last < self.last:
-            raise ValueError("the range runs backwards")
-        return Period(self.first, other.last, self.precision)
+def number_of(day: int, unit: str) -> int:
+    """The number of the unit that holds `day`."""
+    if unit in MONTHS_IN:
+        moment = date.fromordinal(day)
+        return (12 * moment.year + moment.month - 1) // MONTHS_IN[unit]
+    return day if unit == "day" else (day - 1) // 7
 
 
-def period_around(day: date, unit: str, shift: int = 0) -> Period:
-    """The day, week, month or longer unit that holds `day`, moved by `shift` units.
+def period_of(unit: str, number: int) -> Period:
+    """Raises ValueError beyond the years 1 to 9999.
 
-    >>> period_around(date(2026, 3, 2), "quarter", -1).iso()
+    >>> iso(period_of("quarter", number_of(date(2026, 3, 2).toordinal(), "quarter") - 1))
     '2025-10/2025-12'
     """
-    precision = _WRITTEN_BY.get(unit, unit)
+    if length := MONTHS_IN.get(unit):
+        return months(number * length, (number + 1) * length - 1, "year" if length >= 12 else "month")
     if unit == "day":
-        moved = day + timedelta(shift)
-        return Period(moved, moved, precision)
-    if unit in ("week", "weekend"):
-        monday = day + timedelta(7 * shift - day.weekday())
-        return Period(monday + timedelta(_SATURDAY if unit == "weekend" else 0), monday + timedelta(6), precision)
-    length = MONTHS_IN[unit]
-    first = ((12 * day.year + day.month - 1) // length + shift) * length
-    year, month = divmod(first + length - 1, 12)
-    last = date(year, month + 1, monthrange(year, month + 1)[1])
-    return Period(date(first // 12, first % 12 + 1, 1), last, precision)
+        return days(number, number)
+    return (
+        days(7 * number + SATURDAY, 7 * number + SUNDAY)
+        if unit == "weekend"
+        else days(7 * number + 1, 7 * number + SUNDAY, "week")
+    )
 
 
-def _written(day: date, precision: str) -> str:
+def days(first: int, last: int, precision: str = "day") -> Period:
+    if not 0 < first <= last <= _LAST_DAY:
+        raise ValueError("no such days")
+    return Period(first, last, precision)
+
+
+@lru_cache(_CACHED)
+def months(first: int, last: int, precision: str = "month") -> Period:
+    """From one month's number to another's."""
+    year, month = last // 12, last % 12 + 1
+    return days(day_of(first, 1), date(year, month, monthrange(year, month)[1]).toordinal(), precision)
+
+
+def day_of(month: int, day: int) -> int:
+    return date(month // 12, month % 12 + 1, day).toordinal()
+
+
+@lru_cache(_CACHED)
+def iso(period: Period) -> str:
+    first = _written(period.first, period.precision)
+    last = first if period.first == period.last else _written(period.last, period.precision)
+    return first if first == last else f"{first}/{last}"
+
+
+def _written(day: int, precision: str) -> str:
     if precision == "week":
-        year, week, _ = day.isocalendar()
+        year, week, _ = date.fromordinal(day).isocalendar()
         return f"{year:04}-W{week:02}"
-    return day.isoformat()[: {"day": 10, "month": 7, "year": 4}[precision]]
+    return date.fromordinal(day).isoformat()[: _LENGTHS[precision]]

@@ -8,7 +8,7 @@ from fner.records import Article, Field, Value, ValueType
 from fner.values.amounts import Money, money, percent
 from fner.values.context import local_currency
 from fner.values.grammar import CACHED_PHRASES, parse
-from fner.values.periods import Period
+from fner.values.periods import iso
 from fner.values.table import value_table
 from fner.values.timeline import settle
 from fner.values.times import clock_time
@@ -37,7 +37,7 @@ def read_values(article: Article, places: Iterable[Place]) -> tuple[Value, ...]:
         if end - start > _LONGEST_PHRASE:
             reading = None
         elif kind == "DATE":
-            reading = {"date": _iso(period)} if (period := next(periods[field])) else None
+            reading = {"date": iso(period)} if (period := next(periods[field])) else None
         elif kind == "MONEY":
             reading = _in_currency(found, article, currencies) if (found := _money(text, language)) else None
         else:
@@ -78,12 +78,9 @@ def _time_or_percent(kind: ValueType, text: str, language: str) -> Reading:
     return (clock_time if kind == "TIME" else percent)(slots) if slots else None
 
 
-_iso = lru_cache(CACHED_PHRASES)(Period.iso)
-
-
-def _day(published: str | None) -> date | None:
+def _day(published: str | None) -> int | None:
     """The day as it was written, in the publisher's own time zone."""
     try:
-        return date.fromisoformat(published[:10]) if published else None
+        return date.fromisoformat(published[:10]).toordinal() if published else None
     except ValueError:  # a year or a month alone anchors nothing
         return None

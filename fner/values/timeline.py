@@ -1,62 +1,54 @@
 """Settles the dates of one text together, since "Monday" or "that day" may lean on the date beside it."""
 
 from collections.abc import Sequence
-from datetime import date
-from functools import lru_cache
 
 from fner.values.context import are_joined, tense
-from fner.values.dates import Recurring, nearest, resolve
-from fner.values.grammar import CACHED_PHRASES, Slots, parse
-from fner.values.periods import Period
+from fner.values.dates import Meanings, nearest, resolve
+from fner.values.periods import Period, number_of
+from fner.values.phrases import Phrase, read_phrase
 
 Extent = tuple[int, int]
 
 _ANTECEDENT_REACH = 400  # characters between "that day" and the date that it refers to
+_HISTORY = 400  # days before publication; after such a date, "in June" may belong to its year
 
 
-def settle(text: str, extents: Sequence[Extent], language: str, today: date | None) -> list[Period | None]:
-    """The period that each date phrase in `text` means."""
-    readings = [_read(text[start:end], language, today) for start, end in extents]
-    periods: list[Period | None] = []
-    for number, (slots, reading) in enumerate(readings):
-        if slots is None or isinstance(reading, Period):
-            periods.append(reading if isinstance(reading, Period) else None)
+def settle(text: str, extents: Sequence[Extent], language: str, today: int | None) -> list[Period | None]:
+    """The period that each date phrase in `text` means, given the day of publication."""
+    phrases = [read_phrase(text[start:end], language) for start, end in extents]
+    alone = [
+        (phrase.fixed or (resolve(phrase, today) if today and not phrase.anaphoric else None)) if phrase else None
+        for phrase in phrases
+    ]
+    periods = [reading if isinstance(reading, Period) else None for reading in alone]
+    for number, phrase in enumerate(phrases):
+        if phrase is None or not (phrase.anaphoric or (phrase.place and not phrase.unit)):
             continue
         start, end = extents[number]
         previous_end = extents[number - 1][1] if number else 0
-        previous = periods[-1] if number and start - previous_end < _ANTECEDENT_REACH else None
-        following = readings[number + 1][1] if number + 1 < len(readings) else None
-        if isinstance(following, Recurring):
-            following = following.settled
-        if "anaphor" in slots.words:
-            period = _after(previous, slots)
+        previous = periods[number - 1] if number and start - previous_end < _ANTECEDENT_REACH else None
+        following = periods[number + 1] if number + 1 < len(periods) else None
+        if phrase.anaphoric or phrase.place is None:
+            periods[number] = _after(previous, phrase)
         elif following and are_joined(text, end, extents[number + 1][0], language):
-            period = nearest(slots, following)  # "between April and May 1940", "Thursday (February 11)"
-        elif number and readings[number - 1][0] and are_joined(text, previous_end, start, language):
-            period = nearest(slots, previous) if previous else reading and reading.settled
-        elif reading is None or (_in_history(previous, reading) and text.find("\n", previous_end, start) < 0):
-            period = None
-        else:
-            period = reading.settled or reading.given(tense(text, start, end, language))
-        periods.append(period)
+            periods[number] = nearest(phrase, phrase.place, following)  # "April and May 1940", "Thursday (May 7)"
+        elif number and phrases[number - 1] and are_joined(text, previous_end, start, language):
+            periods[number] = nearest(phrase, phrase.place, previous) if previous else periods[number]
+        elif phrase.place.cycle != "week" and _is_history(previous, today) and "\n" not in text[previous_end:start]:
+            periods[number] = None
+        elif isinstance(meanings := alone[number], Meanings):
+            periods[number] = meanings.given(tense(text, start, end, language))
     return periods
 
 
-@lru_cache(CACHED_PHRASES)
-def _read(phrase: str, language: str, today: date | None) -> tuple[Slots | None, Period | Recurring | None]:
-    slots = parse("DATE", phrase, language)
-    return slots, resolve(slots, today) if slots and "anaphor" not in slots.words else None
+def _is_history(period: Period | None, today: int | None) -> bool:
+    return period is not None and today is not None and today - period.last > _HISTORY
 
 
-def _in_history(previous: Period | None, reading: Recurring) -> bool:
-    """Whether the text is telling of an earlier year, to which "in June" may belong."""
-    return previous is not None and reading.cycle != "week" and (reading.today - previous.last).days > 400
-
-
-def _after(previous: Period | None, slots: Slots) -> Period | None:
-    """The phrase "that day" needs a day before it, and "that year" any date within one year."""
-    if previous is None or previous.first.year != previous.last.year:
+def _after(previous: Period | None, phrase: Phrase) -> Period | None:
+    """The phrase "that day" needs one day before it, and "that year" any date within one year."""
+    unit = phrase.unit or "day"
+    if previous is None or number_of(previous.first, unit) != number_of(previous.last, unit):
         return None
-    fits = previous.first == previous.last or slots.words["anaphor"].startswith("year")
-    period = resolve(slots, previous.first) if fits else None
+    period = resolve(phrase, previous.first)
     return period if isinstance(period, Period) else None

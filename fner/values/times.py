@@ -15,25 +15,25 @@ _PERIODS = {
 def clock_time(slots: Slots) -> dict[str, str] | None:
     """None for a part of the day with no hour, and for an hour that could be either side of noon."""
     hour = _hour(slots)
-    minute, second = slots.whole("minute") or slots.whole("fraction") or 0, slots.whole("second")
+    minute, second = slots.whole("minute") or slots.whole("fraction"), slots.whole("second")
     if hour == 24 and minute:
         hour = 0
-    if hour is None or minute > 59 or (second or 0) > 59:
+    if hour is None or minute > 59 or second > 59:
         return None
-    value = {"time": f"{hour:02}:{minute:02}" + ("" if second is None else f":{second:02}")}
+    value = {"time": f"{hour:02}:{minute:02}" + (f":{second:02}" if "second" in slots.written else "")}
     return value | {"zone": slots.words["zone"]} if slots.words.get("zone") else value
 
 
 def _hour(slots: Slots) -> int | None:
     hour, period = slots.whole("hour"), slots.words.get("meridiem") or slots.words.get("period")
-    if hour is None:
-        return slots.whole("named_hour")
+    if "hour" not in slots.written:
+        return slots.whole("named_hour") if "named_hour" in slots.words else None
     if hour > 24:
         return None
     if period is not None:
         readings = (hour % 12, hour % 12 + 12) if hour <= 12 else (hour % 24,)
         return next((reading for reading in readings if reading in _PERIODS[period]), None)
-    if hour % 12 == slots.whole("named_hour"):  # "12 midnight"
+    if hour == 12 and slots.words.get("named_hour") == "0":  # "12 midnight"
         return 0
     full_clock = "full_clock" in slots.words or slots.words.get("zone") == "UTC" or "named_hour" in slots.words
     return hour if full_clock or not 0 < hour <= 12 or slots.written["hour"].startswith("0") else None
