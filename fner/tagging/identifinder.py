@@ -9,8 +9,10 @@ and then P(END-OF-SENTENCE | last class, last word). Each word is a <word, featu
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fner.compiled import Flags, Floats, Hashes
 from fner.models import Arrays, pack, unpack
@@ -71,7 +73,7 @@ class IdentiFinder:
         return Lattice(scores, transitions, tokens.sentence_bounds)
 
     def to_arrays(self) -> Arrays:
-        arrays = {"vocabulary": self._vocabulary.keys}
+        arrays: dict[str, NDArray[Any]] = {"vocabulary": self._vocabulary.keys}
         for name, tally in zip(Events._fields, self._events, strict=True):
             # The keys are sorted, so the steps between them compress well.
             columns = {"key_steps": np.diff(tally.key, prepend=0), "column": tally.column, "times": tally.times}

@@ -58,6 +58,7 @@ class Step(NamedTuple):
 class Tracker:
     def __init__(self, settings: TrackerSettings | None = None) -> None:
         self.settings = settings or TrackerSettings()
+        self._half_life = float(self.settings.half_life_days * _DAY)
         self._window = empty_window(self.settings.capacity)
         self._entries: dict[int, _Entry] = {}
         self._next = self.settings.capacity + 1  # the next step's number
@@ -124,7 +125,7 @@ class Tracker:
         own = self._latest.get(article, -1)
         found = search(self._window, self._next - self.settings.capacity, profile, _CANDIDATE_ARTICLES)
         found = found[found != own]
-        source = self._source(article, copies(self._window, found, profile))
+        source = self._source(article, copies(self._window, found, profile, time, self._half_life))
         original = None if source is None else source.original if self._is_live(source.original) else source.id
         if left and self._is_revision(own, profile):
             return left, original
@@ -149,7 +150,7 @@ class Tracker:
             for story, number in islice(matched.items(), _CANDIDATE_STORIES)
         }
         numbers = np.array([*chain.from_iterable(groups.values())], np.int64)
-        alike = iter(similarities(self._window, numbers, profile, time, self.settings.half_life_days * _DAY).tolist())
+        alike = iter(similarities(self._window, numbers, profile, time, self._half_life).tolist())
         best, best_score = None, self.settings.threshold
         for story, group in groups.items():
             match, *newest = islice(alike, len(group))

@@ -113,13 +113,16 @@ def similarities(window: Window, numbers: Numbers, profile: Profiles, time: floa
 
 
 @kernel
-def copies(window: Window, numbers: Numbers, profile: Profiles) -> Numbers:
-    """Those of the articles whose body is that of `profile`, give or take light edits and cuts."""
+def copies(window: Window, numbers: Numbers, profile: Profiles, time: float, reach: float) -> Numbers:
+    """Those of the articles whose body is that of `profile`, give or take light edits and cuts.
+
+    One more than `reach` seconds away is left out: that is a notice written to the same form.
+    """
     copied = np.zeros(len(numbers), np.bool_)
     for position, number in enumerate(numbers):
         one, other = profile[0], window.profiles[number % len(window.live)]
         shorter = min(one["shingles"], other["shingles"])
-        if shorter >= _FEWEST_SHINGLES:
+        if shorter >= _FEWEST_SHINGLES and not abs(time - window.times[number % len(window.live)]) > reach:
             filled = (one["sketch"] | other["sketch"]) != 0
             jaccard = np.sum(filled & (one["sketch"] == other["sketch"])) / np.sum(filled)
             common = jaccard / (1 + jaccard) * (one["shingles"] + other["shingles"])

@@ -71,6 +71,11 @@ def test_wire_copies_point_to_the_first_whatever_their_titles(record, texts):
     assert stories(placed) == [0, 0, 0]
 
 
+def test_the_same_notice_a_year_later_is_no_copy(record):
+    _, later = track(record("a", "merger", published="2025-03-01"), record("b", "merger", published="2026-03-01"))
+    assert (later.duplicate_of, later.new_story) == (None, True)
+
+
 def test_short_stock_bodies_are_not_copies(record):
     assert track(record("a", "Read more online."), record("b", "Read more online."))[1].duplicate_of is None
 
