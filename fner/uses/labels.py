@@ -31,4 +31,4 @@ def story_label(articles: Sequence[Subjects]) -> tuple[str, tuple[str, ...]]:
         names.setdefault(key, name)
     ranked = sorted(filter(None, times), key=times.__getitem__, reverse=True)[:_MOST_ENTITIES]
     keys = tuple([key for key in ranked if 3 * times[key] >= len(articles)] or ranked[:1])
-    return ", ".join([names[key] for key in keys]) or names.get("", ""), keys
+    return ", ".join({names[key]: None for key in keys}) or names.get("", ""), keys
