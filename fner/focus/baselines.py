@@ -8,4 +8,4 @@ from fner.focus.scene import Scene
 
 def baseline(scene: Scene, *, title: bool = False, top: int = 0) -> Flags:
     """Picks the entities in the title, the `top` most frequent, or both. As in the paper, ties are all picked."""
-    return np.asarray((scene.titled & title) | (scene.standing(scene.count)[0] < top))
+    return np.asarray((scene.titled & title) | (scene.standing(scene.count).rank < top))

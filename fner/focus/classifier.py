@@ -45,7 +45,7 @@ def part(name: ClassifierName) -> Part:
 
 def matrix(features: Features, names: Sequence[str]) -> Floats:
     """[features, candidates]"""
-    return np.array([features[name] for name in names], np.float32)
+    return np.concatenate([features[name] for name in names], dtype=np.float32).reshape(len(names), -1)
 
 
 def reasons(names: Sequence[str], values: Floats, effects: Column) -> list[list[Reason]]:

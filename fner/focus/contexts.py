@@ -121,10 +121,9 @@ def echoes(scene: Scene, around: Surroundings) -> Features:
     before, after = running[mentions.first], running[mentions.stop]
     in_title = np.maximum(np.diff(running[scene.tokens.field_bounds])[mentions.field & ~1], 1)
     in_sentence = in_body * (before - running[around.opening] + running[around.closing] - after) / in_title
-    total = scene.total(in_sentence)
     return {
         "title_words_in_sentence": scene.most(in_sentence),
-        "share_of_title_words": total / (scene.in_article(total) + 1e-3),
+        "share_of_title_words": scene.standing(scene.total(in_sentence)).share,
         "title_words_before": scene.most(
             in_body * (before - running[np.maximum(mentions.first - _NEAR, around.opening)])
         ),

@@ -69,7 +69,7 @@ class Network(NamedTuple):
     def judge(self, scene: Scene, idf: Column) -> Verdict:
         inputs = network_inputs(scene, idf)
         salience = logistic(self.layers.score(matrix(inputs.features, self.names)) + self._words(scene, inputs))
-        first = scene.standing(salience)[0] == 0
+        first = scene.standing(salience).rank == 0
         return Verdict(salience, salience >= np.where(first, FOCUSED_IF_FIRST, FOCUSED))
 
     def explain(self, scene: Scene, idf: Column) -> list[list[Reason]]:

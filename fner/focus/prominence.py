@@ -10,6 +10,7 @@ from fner.focus.scene import Column, Features, Scene
 from fner.focus.words import PEOPLE
 from fner.records import ENTITY_TYPES
 from fner.tagging.spans import LOCATION, PERSON, PROPER
+from fner.text.hashing import distinct
 
 _ADJECTIVE_WORTH = 0.7  # of a mention: "Iranian" speaks of Iran
 _LONGEST_REIGN = 100  # tokens
@@ -21,7 +22,7 @@ def prominence_features(scene: Scene, idf: Column) -> Features:
         **weight(scene, adjective),
         **rarity(scene, idf),
         **position(scene),
-        **title(scene, scene.most(adjective)),
+        **title(scene, scene.most(adjective) > 0),
         **rivals(scene),
         **reign(scene),
         **name(scene),
@@ -30,20 +31,20 @@ def prominence_features(scene: Scene, idf: Column) -> Features:
 
 def against_rivals(scene: Scene, feature: str, values: Column) -> Features:
     """A value, its share of the article's total, and how it compares with the other candidates'."""
-    rank, rival = scene.standing(values)
+    rank, _, share, against_rival = scene.standing(values)
     return {
         feature: values,
         f"{feature}_rank": rank,
-        f"{feature}_share": values / (scene.in_article(values) + 1e-3),
-        f"{feature}_against_best_other": (values + 1e-3) / (values + rival + 2e-3),
+        f"{feature}_share": share,
+        f"{feature}_against_best_other": against_rival,
     }
 
 
 def weight(scene: Scene, adjective: Flags) -> Features:
     """Mentions, with the early ones worth more. A country is credited with its adjective's."""
     worth, stem = 2 / (2 + scene.depth), scene.words.stem[scene.mentions.first]
-    stems, stem = np.unique(stem, return_inverse=True)
-    credit = scene.most(np.bincount(stem, worth * adjective, len(stems))[stem]) * (scene.label == LOCATION)
+    stem, _ = distinct(stem.astype(np.uint64) << np.uint64(32))
+    credit = scene.most(np.bincount(stem, worth * adjective)[stem]) * (scene.label == LOCATION)
     return {
         **against_rivals(scene, "early_mentions", scene.total(worth * ~adjective) + _ADJECTIVE_WORTH * credit),
         **against_rivals(scene, "frequency", scene.count),
@@ -71,7 +72,7 @@ def position(scene: Scene) -> Features:
         "in_lead_sentence": in_lead,
         "entities_in_lead_sentence": scene.in_article(in_lead > 0),
         "entities_in_lead_and_title": scene.in_article((in_lead > 0) & scene.titled),
-        "last_position": (scene.most(mentions.first) - tokens.field_bounds[2 * scene.article]) / scene.size,
+        "last_position": scene.most(mentions.first - tokens.field_bounds[mentions.field & ~1]) / scene.size,
     }
 
 
@@ -84,7 +85,7 @@ def title(scene: Scene, adjective: Flags) -> Features:
         "late_in_title": titled * _nearness(np.abs(closing - scene.mentions.stop[first])),
         "title_tokens": closing - opening,
         "entities_in_title": scene.in_article(titled & ~adjective),
-        "best_other_in_title": scene.standing(titled * scene.count)[1] / scene.count,
+        "best_other_in_title": scene.standing(titled * scene.count).rival / scene.count,
     }
 
 
@@ -93,7 +94,7 @@ def rivals(scene: Scene) -> Features:
     features: Features = {"rank_in_type": np.zeros(len(scene)), "best_other_of_type": np.zeros(len(scene))}
     for label, kind in enumerate(ENTITY_TYPES, 1):
         own = scene.label == label
-        rank, rival = scene.standing(scene.count * own)
+        rank, rival, *_ = scene.standing(scene.count * own)
         features[f"best_other_{kind.lower()}"] = ratio = rival / scene.count
         features["rank_in_type"] += own * rank
         features["best_other_of_type"] += own * ratio
@@ -115,7 +116,7 @@ def reign(scene: Scene) -> Features:
         **against_rivals(scene, "sentences_to_itself", scene.total(1 / company)),
         "names_in_its_sentences": scene.total(company) / scene.count,
         "pronouns": pronouns,
-        "share_with_pronouns": (pronouns + scene.count) / scene.in_article(pronouns + scene.count),
+        "share_with_pronouns": scene.standing(pronouns + scene.count).share,
     }
 
 
@@ -124,7 +125,7 @@ def name(scene: Scene) -> Features:
     tokens = mentions.stop - mentions.first
     return {
         "longest_name_tokens": scene.most(tokens),
-        "shortest_name_tokens": -scene.most(-tokens),
+        "shortest_name_tokens": 1 / scene.most(1 / tokens),
         "longest_name_characters": scene.most(mentions.end - mentions.start),
         "title_name_tokens": scene.titled * tokens[scene.first_mention],
         "confidence": scene.confidence,

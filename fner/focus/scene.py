@@ -1,7 +1,7 @@
 """A batch as the features see it: without its furniture, and with sums and ranks over its entities."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,18 @@ from fner.text.tokens import Tokens, unit_of
 
 Column = NDArray[Any]  # a number for each candidate
 Features = dict[str, Column]
+
+
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_PLACES = 5
+_LITTLE = 1e-3
+
+
+class Standing(NamedTuple):
+    rank: Floats  # how many have a greater value, up to a few
+    rival: Floats  # the greatest of the others' values
+    share: Floats  # of the article's total
+    against_rival: Floats  # the share of its own and its rival's
 
 
 class Scene:
@@ -49,7 +61,7 @@ class Scene:
 
     @cached_property
     def count(self) -> Column:
-        return np.bincount(self.owner)
+        return np.bincount(self.owner).astype(np.float32)
 
     @cached_property
     def titled(self) -> Flags:
@@ -58,7 +70,7 @@ class Scene:
     @cached_property
     def size(self) -> Column:
         """The number of tokens in each candidate's article."""
-        return np.diff(self.tokens.article_bounds)[self.article]
+        return self.tokens.field_bounds[2::2][self.article] - self.tokens.field_bounds[::2][self.article]
 
     @cached_property
     def words(self) -> Words:
@@ -75,47 +87,54 @@ class Scene:
         opening = np.searchsorted(self.tokens.sentence_bounds, self.tokens.field_bounds[1::2])
         return np.where(self.in_title, 0, self.sentence - opening[self.mentions.article] + 1)
 
-    def total(self, values: NDArray[Any]) -> Column:
+    def total(self, values: NDArray[Any]) -> Floats:
         """Sums a value over each candidate's mentions."""
-        return np.bincount(self.owner, values, len(self))
+        return _pool(self.owner, values.astype(np.float32), len(self.entity), False)
 
-    def most(self, values: NDArray[Any]) -> Column:
-        """The greatest value among each candidate's mentions."""
-        most: Column = values[self.first_mention]
-        np.maximum.at(most, self.owner, values)
-        return most
+    def most(self, values: NDArray[Any]) -> Floats:
+        """The greatest value among each candidate's mentions. None may be negative."""
+        return _pool(self.owner, values.astype(np.float32), len(self.entity), True)
 
-    def in_article(self, values: Column) -> Column:
+    def in_article(self, values: Column) -> Floats:
         """Sums a value over all candidates of each candidate's article."""
-        return np.bincount(self.article, values)[self.article]
+        return _pool(self.article, values.astype(np.float32), self.articles, False).take(self.article)
 
-    def standing(self, values: Column) -> tuple[Column, Column]:
-        """How many of the article's candidates have a greater value, up to a few, and the greatest of the others'."""
-        return _standing(self.article, values.astype(np.float32))
-
-
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)
-_PLACES = 5
+    def standing(self, values: Column) -> Standing:
+        """Compares each candidate's value, which may not be negative, with the others' in its article."""
+        return Standing(*_standing(self.article, values.astype(np.float32)))
 
 
 @kernel
-def _standing(article: Indices, values: Floats) -> tuple[Floats, Floats]:
+def _pool(group: Indices, values: Floats, groups: int, greatest: bool) -> Floats:
+    pooled = np.zeros(groups, np.float32)
+    for row in range(len(group)):
+        pooled[group[row]] = max(pooled[group[row]], values[row]) if greatest else pooled[group[row]] + values[row]
+    return pooled
+
+
+@kernel
+def _standing(article: Indices, values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     rank, rival = np.zeros(len(values), np.float32), np.zeros(len(values), np.float32)
-    best = np.empty(_PLACES, np.float32)
-    first = 0
+    share, odds = np.zeros(len(values), np.float32), np.zeros(len(values), np.float32)
+    best, first = np.zeros(_PLACES, np.float32), 0
     while first < len(values):
-        best[:], stop = 0, first
+        stop, total = first, _LITTLE
         while stop < len(values) and article[stop] == article[first]:
             value = values[stop]
+            stop, total = stop + 1, total + value
             for place in range(_PLACES):
                 best[place], value = max(best[place], value), min(best[place], value)
-            stop += 1
         for candidate in range(first, stop):
+            value = values[candidate]
             for place in range(_PLACES):
-                rank[candidate] += best[place] > values[candidate]
+                rank[candidate] += best[place] > value
             rival[candidate] = best[0] if rank[candidate] else best[1]
-        first = stop
-    return rank, rival
+            share[candidate], odds[candidate] = (
+                value / total,
+                (value + _LITTLE) / (value + rival[candidate] + 2 * _LITTLE),
+            )
+        best[:], first = 0, stop
+    return rank, rival, share, odds
 
 
 def _without(furniture: Flags, tokens: Tokens, mentions: Mentions) -> tuple[Tokens, Mentions]:

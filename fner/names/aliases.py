@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fner.compiled import Codes, Flags, Hashes, Indices, kernel
-from fner.names.entities import KEY_PREFIXES, Entities, best_of, is_full_name, surest
+from fner.names.entities import KEY_PREFIXES, Entities, best_of, surest
 from fner.names.forms import find_forms, forms_of
 from fner.names.lexicon import Lexicon, identify
 from fner.names.listing import Listed
@@ -60,7 +60,7 @@ class Aliases:
         forms, merged = find_forms(tokens.text, mentions.start, mentions.end, tokens.language), entities.of_mention
         listed = self._of_form[find_all(self._forms, forms.hash)]
         # After "Gerald Ford", "Ford" is not the listed company.
-        full = is_full_name(forms)
+        full = forms.has_parts
         listed[~full & ((np.bincount(merged, full) > 0) & (entities.label == PERSON))[merged]] = ABSENT
         by_name = listed[best_of(merged, (listed != ABSENT) * forms.letters.astype(np.int64))]
         by_key = np.array([self._of_key.get(key, ABSENT) for key in entities.key.tolist()], np.int32)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Indices
+from fner.compiled import Hashes, Indices, kernel
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -24,24 +24,38 @@ class Cues:
     def __init__(self, templates: Sequence[str], bits: int) -> None:
         self.size = 1 << bits
         self._shift = np.uint64(64 - bits)
-        self._salts = np.array([_odd(template) for template in templates])[:, None]
-        self._terms = [[(name, _odd(f"{name} in {template}")) for name in template.split()] for template in templates]
+        self._names = sorted({name for template in templates for name in template.split()})
+        self._salts = np.array([_odd(template) for template in templates], np.uint64)
+        self._multipliers = np.array(
+            [[_odd(f"{name} in {cue}") if name in cue.split() else 0 for name in self._names] for cue in templates],
+            np.uint64,
+        )
 
     def places(self, columns: Columns) -> Indices:
         """[cues, rows]"""
-        wide = {name: column.astype(np.uint64, copy=False) for name, column in columns.items()}
-        hashes = np.repeat(self._salts, len(next(iter(wide.values()))), axis=1)
-        for cue, terms in zip(hashes, self._terms, strict=True):
-            for name, multiplier in terms:
-                cue += wide[name] * multiplier
-        return (hashes >> self._shift).astype(np.int32)
-
-
-def _odd(text: str) -> np.uint64:
-    return np.uint64(int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) | 1)
+        table = np.concatenate([columns[name] for name in self._names], dtype=np.uint64, casting="unsafe")
+        hashes = _hash(table.reshape(len(self._names), -1), self._multipliers, self._salts)
+        return np.right_shift(hashes, self._shift, out=hashes).astype(np.int32)
 
 
 def logistic(score: NDArray[Any]) -> NDArray[np.float64]:
     """The probability that has these log odds."""
     probability: NDArray[np.float64] = (1 + np.tanh(score / 2, dtype=np.float64)) / 2
     return probability
+
+
+def _odd(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) | 1
+
+
+@kernel
+def _hash(table: Hashes, multipliers: Hashes, salts: Hashes) -> Hashes:
+    hashes = np.empty((len(salts), table.shape[1]), np.uint64)
+    for cue in range(len(salts)):
+        for row in range(table.shape[1]):
+            hashes[cue, row] = salts[cue]
+        for column in range(len(table)):
+            multiplier = multipliers[cue, column]
+            for row in range(table.shape[1] if multiplier else 0):
+                hashes[cue, row] += table[column, row] * multiplier
+    return hashes

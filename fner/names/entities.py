@@ -12,9 +12,9 @@ from fner.names.linking import link
 from fner.names.matching import match_exactly, match_partially
 from fner.names.mentions import Mentions
 from fner.names.names import Names, distinct_within, find_names
-from fner.names.relations import find_pairs
+from fner.names.pairs import find_pairs
 from fner.options import Matching
-from fner.tagging.spans import CLASSES, PERSON, PROPER
+from fner.tagging.spans import CLASSES, OUTSIDE, PERSON
 from fner.text.hashing import ABSENT
 from fner.text.tokens import Tokens
 
@@ -40,36 +40,43 @@ def merge(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, matching: Matchi
     if matching != "guarded":
         return as_grouped(tokens, mentions, lexicon, _SCHEMES[matching](tokens, mentions))
     names = find_names(tokens, mentions, lexicon)
-    root = link(names, find_pairs(tokens, mentions, names, lexicon), lexicon)
-    keyed_by = best_of(root, rank_as_key(names, lexicon, tokens.language))[root]
+    keyed_by = key_bearers(tokens, mentions, names, lexicon)
     of_name, firsts = distinct_within(names.article, names.identity[keyed_by])
-    return _describe(tokens, mentions, names, of_name[names.of_mention], _keys(names, keyed_by[firsts], lexicon))
+    return _describe(tokens, mentions, names, of_name[names.of_mention], keyed_by[firsts], lexicon)
+
+
+def key_bearers(tokens: Tokens, mentions: Mentions, names: Names, lexicon: Lexicon) -> Indices:
+    """For each name, the one among those linked with it whose key they all take."""
+    root = link(names, find_pairs(tokens, mentions, names, lexicon), lexicon)
+    return best_of(root, _rank_as_key(names, lexicon, tokens.language)).take(root)
 
 
 def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indices) -> Entities:
-    """One entity for each article's mentions that have the same `group`."""
+    """One entity for each article's mentions that have the same `group`, of the type that they were tagged with."""
     names = find_names(tokens, mentions, lexicon)
     of_mention, _ = distinct_within(mentions.article, group.astype(np.uint64) << np.uint64(32))
-    keyed_by = names.of_mention[best_of(of_mention, rank_as_key(names, lexicon, tokens.language)[names.of_mention])]
-    return _describe(tokens, mentions, names, of_mention, _keys(names, keyed_by, lexicon))
+    keyed_by = names.of_mention[best_of(of_mention, _rank_as_key(names, lexicon, tokens.language)[names.of_mention])]
+    return _describe(tokens, mentions, names, of_mention, keyed_by, lexicon)._replace(label=names.label[keyed_by])
 
 
 def _describe(
-    tokens: Tokens, mentions: Mentions, names: Names, of_mention: Indices, keys: NDArray[np.object_]
+    tokens: Tokens, mentions: Mentions, names: Names, of_mention: Indices, keyed_by: Indices, lexicon: Lexicon
 ) -> Entities:
-    forms = names.forms
-    native = (forms.words.role[forms.first] & CHARACTER).astype(np.int64)[names.of_mention]
+    native = _is_native(names.forms, tokens.language)[names.of_mention]
     length = (mentions.end - mentions.start).astype(np.int64)
     # The longest spelling, and of equals one from the body, where case is reliable.
     head = best_of(of_mention, native << 24 | length << 2 | 2 * ~mentions.furniture | mentions.field & 1)
-    votes = np.bincount(
-        of_mention * (PROPER + 1) + mentions.label, mentions.confidence + 1e-6, len(head) * (PROPER + 1)
-    )
-    label = votes.reshape(-1, PROPER + 1).argmax(axis=1).astype(np.uint8)
     places = zip(mentions.start[head].tolist(), mentions.end[head].tolist(), strict=True)
-    name = np.array([tokens.text[start:end] for start, end in places], object)
-    nobody = np.empty(len(head), object)
-    return Entities(of_mention, mentions.article[head], label, name, surest(mentions, of_mention), keys, nobody)
+    usual = lexicon.label[names.entry[keyed_by]]
+    return Entities(
+        of_mention=of_mention,
+        article=names.article[keyed_by],
+        label=np.where(usual == OUTSIDE, names.label[keyed_by], usual),
+        name=np.array([tokens.text[start:end] for start, end in places], object),
+        confidence=surest(mentions, of_mention),
+        key=_keys(names, keyed_by, lexicon),
+        id=np.empty(len(head), object),
+    )
 
 
 def surest(mentions: Mentions, of_mention: Indices) -> Floats:
@@ -85,20 +92,20 @@ def best_of(group: Indices, merit: NDArray[np.int64]) -> Indices:
     return (len(group) - 1 - (best & (1 << 31) - 1)).astype(np.int32)
 
 
-def rank_as_key(names: Names, lexicon: Lexicon, language: str) -> NDArray[np.int64]:
+def _rank_as_key(names: Names, lexicon: Lexicon, language: str) -> NDArray[np.int64]:
     """An entity is keyed by its fullest name in the language's script; a person, by their best known full name."""
     forms = names.forms
-    ideographic = forms.words.role[forms.first] & CHARACTER > 0
-    native = ideographic == names_table(language).ideographic
-    fame = np.where(
-        (names.label == PERSON) & is_full_name(forms) & (names.key != ABSENT), lexicon.articles[names.entry], 0
+    fame = ((names.label == PERSON) & forms.has_parts) * (1 + np.minimum(lexicon.articles[names.entry], 0xFFE))
+    size = np.minimum(forms.letters, 0x3FF) << 8 | np.minimum(names.mentions, 0xFF)
+    return np.asarray(_is_native(forms, language) << 30 | fame << 18 | size, np.int64)
+
+
+def _is_native(forms: Forms, language: str) -> Flags:
+    """Chinese articles gloss names in Latin letters."""
+    return np.asarray(
+        ((forms.words.role[forms.first] | forms.words.role[forms.stop - 1]) & CHARACTER > 0)
+        == names_table(language).ideographic
     )
-    return np.asarray(native << 30 | np.minimum(fame, 0xFFFF) << 12 | np.minimum(forms.letters, 0xFFF), np.int64)
-
-
-def is_full_name(forms: Forms) -> Flags:
-    """Whether a person's name has more than a surname: two words, or three characters."""
-    return np.asarray(forms.stop - forms.first > 1 + (forms.words.role[forms.first] & CHARACTER > 0))
 
 
 def _keys(names: Names, chosen: Indices, lexicon: Lexicon) -> NDArray[np.object_]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fner.compiled import Codes, Hashes, Indices, inlined, kernel
+from fner.compiled import Codes, Flags, Hashes, Indices, inlined, kernel
 from fner.languages import read_table
 from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, UPPER, CodePoints, alphabet, code_points
 from fner.text.hashing import ABSENT, HashIndex, find, index_of, mix
@@ -66,6 +66,11 @@ class Forms(NamedTuple):
     hash: Hashes  # of the letters alone, so that Covid-19 and COVID19 agree
     letters: Indices
     capitals: Indices  # in the name as it was written
+
+    @property
+    def has_parts(self) -> Flags:
+        """Whether a space or a mark divides the name: in any script, a person's name with more than a surname."""
+        return np.asarray(self.words.end[self.stop - 1] - self.words.start[self.first] > self.letters)
 
     def select(self, chosen: Indices) -> "Forms":
         return Forms._make((self.points, self.words, *(column[chosen] for column in self[2:])))

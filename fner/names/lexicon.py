@@ -23,7 +23,7 @@ class Lexicon(NamedTuple):
     label: Codes  # [forms + 1] its usual type, or OUTSIDE where it has several senses
     key: Indices  # [forms + 1] into `keys`, or ABSENT where it has several senses
     keys: NDArray[np.object_]
-    identities: Hashes  # [keys + 1] see `identify`
+    identities: Hashes  # of the keys that forms have, and one more; see `identify`
     frequencies: dict[str, int]  # by key; section 4.9
     corpus_size: int
     link_weights: Floats  # for `linking.LINK_CUES`

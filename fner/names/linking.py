@@ -7,7 +7,7 @@ from fner.names.cues import Cues, logistic
 from fner.names.forms import CHARACTER, SEPARATOR
 from fner.names.lexicon import Lexicon
 from fner.names.names import Names
-from fner.names.relations import Pairs
+from fner.names.pairs import Pairs
 from fner.text.hashing import ABSENT
 
 LIKELY = 0.6  # a pair is linked above this probability
@@ -24,6 +24,7 @@ LINK_CUES = Cues(
         "relation short_fame keys same_type",
         "relation types usual_type",
         "relation long_type order rivals",
+        "relation long_type rivals introduced long_count",
         "relation same_type doubts",
         "relation long_type counts",
         "relation long_type cuts",
@@ -55,11 +56,11 @@ def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
     same_key = names.identity[short] == names.identity[long]
     return LINK_CUES.places(
         {
-            "relation": pairs.relation,
+            "relation": pairs.relations.relation,
             "bracketed": pairs.bracketed,
-            "dropped": pairs.dropped,
-            "all_dropped": pairs.all_dropped,
-            "dropped_word": pairs.dropped_word,
+            "dropped": pairs.relations.dropped,
+            "all_dropped": pairs.relations.all_dropped,
+            "dropped_word": pairs.relations.dropped_word,
             "types": label[short] * 8 + label[long],
             "long_type": label[long],
             "same_type": label[short] == label[long],
@@ -73,6 +74,8 @@ def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
             + 4 * (names.key[long] == ABSENT),
             "order": short < long,
             "rivals": np.minimum(np.bincount(short)[short], 3),
+            "introduced": np.diff(short, prepend=-1) != 0,
+            "long_count": count[long],
             "counts": count[short] * 4 + count[long],
             "doubts": doubt[short] * 4 + doubt[long],
             "cuts": cuts,

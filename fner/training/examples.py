@@ -128,7 +128,7 @@ def examples(
     wanted = answers.focused[truth]
     claims = np.unique(truth[wanted], return_inverse=True)[1].astype(np.int32)
     focused = np.zeros(len(scene), np.bool_)
-    focused[scene.owner[wanted][best_of(claims, scene.count[scene.owner[wanted]])]] = True
+    focused[scene.owner[wanted][best_of(claims, scene.count[scene.owner[wanted]].astype(np.int64))]] = True
     idf = inverse_frequency(lexicon.frequencies_of(entities.key[scene.entity]) - counted, np.array(lexicon.corpus_size))
     return Examples(scene, idf, focused, np.bincount(answers.article[answers.focused[:-1]], minlength=scene.articles))
 

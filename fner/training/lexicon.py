@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.names.entities import KEY_PREFIXES, best_of, is_full_name, merge, rank_as_key
+from fner.names.entities import KEY_PREFIXES, key_bearers, merge
 from fner.names.forms import forms_of, names_table
 from fner.names.lexicon import Lexicon, identify
-from fner.names.linking import LINK_CUES, link, link_cues
+from fner.names.linking import LINK_CUES, link_cues
 from fner.names.names import find_names
-from fner.names.relations import find_pairs
+from fner.names.pairs import find_pairs
 from fner.tagging.spans import CLASSES, LOCATION, ORGANIZATION, OUTSIDE, PERSON
 from fner.text.hashing import ABSENT, index_of
 from fner.training.examples import UNLISTED, Answers, Tagged
@@ -19,9 +19,9 @@ from fner.training.logistic import design_of, fit_weights
 
 _COMMON = 3  # articles
 _SECOND_SENSE = 0.2  # the share of a form's articles that shows it to name two kinds of thing
-_DOMINANT = 0.8  # the share of a short form's links that its one bearer must have
-_FEWEST_LINKS = {False: 3, True: 5}  # by whether the form is part of a person's name
-_OFTEN = 0.25  # of a form's articles
+_DOMINANT = 0.85  # the share of a short form's links that its one bearer must have
+_FEWEST_LINKS = {False: 4, True: 8}  # by whether the form is part of a person's name
+_OFTEN = 0.4  # of a form's articles
 _RIDGE = 1.0
 
 
@@ -36,7 +36,8 @@ def learn_lexicon(corpus: Sequence[Tagged], labelled: Sequence[tuple[Tagged, Ans
     forms = _count_forms(corpus)
     listed = _listed(forms, language)
     lexicon = _with_link_weights(_lexicon(forms, listed), labelled)
-    lexicon = _with_link_weights(_lexicon(forms, _bearers(corpus, lexicon, forms, listed) | listed), labelled)
+    bearers = _bearers(_count_links(corpus, lexicon, listed), forms, listed, names_table(language).ideographic)
+    lexicon = _with_link_weights(_lexicon(forms, bearers | listed), labelled)
     return _with_frequencies(lexicon, corpus)
 
 
@@ -77,39 +78,47 @@ def _listed(forms: dict[int, _Form], language: str) -> dict[int, int]:
     return targets
 
 
-def _bearers(
-    corpus: Iterable[Tagged], lexicon: Lexicon, forms: Mapping[int, _Form], listed: Mapping[int, int]
-) -> dict[int, int]:
-    """Joins each form to the name that it is nearly always linked with. Each group takes one member's key."""
+def _count_links(corpus: Iterable[Tagged], lexicon: Lexicon, listed: Mapping[int, int]) -> dict[int, Counter[int]]:
+    """For each form, the articles in which it took each other form's key."""
     links: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    full = set()
     for tokens, _, mentions in corpus:
         names = find_names(tokens, mentions, lexicon)
-        root = link(names, find_pairs(tokens, mentions, names, lexicon), lexicon)
-        rank = rank_as_key(names, lexicon, tokens.language)
-        keyed_by = names.forms.hash[best_of(root, rank)[root]]
-        full |= set(names.forms.hash[is_full_name(names.forms)].tolist())
-        for form, bearer in zip(names.forms.hash.tolist(), keyed_by.tolist(), strict=True):
-            if form != bearer and form in forms:
+        bearers = names.forms.hash[key_bearers(tokens, mentions, names, lexicon)]
+        for form, bearer in zip(names.forms.hash.tolist(), bearers.tolist(), strict=True):
+            if form != bearer:
                 links[form][listed.get(bearer, bearer)] += 1
+    return links
+
+
+def _bearers(
+    links: Mapping[int, Counter[int]], forms: Mapping[int, _Form], listed: Mapping[int, int], ideographic: bool
+) -> dict[int, int]:
+    """Joins each form to the name that it is nearly always linked with. Each group takes one member's key."""
     groups = {form: {form} for form in forms}
     for form, bearers in links.items():
         bearer, count = bearers.most_common(1)[0]
-        if bearer not in forms or not forms[form].label or forms[bearer].label != forms[form].label:
-            continue
-        partial = forms[form].label == PERSON and form not in full
-        often = count >= _OFTEN * (
-            forms[form].articles if partial else min(forms[form].articles, forms[bearer].articles)
-        )
-        if often and count >= max(_FEWEST_LINKS[partial], _DOMINANT * bearers.total()):
+        if form in forms and bearer in forms and _stands_for(forms[form], forms[bearer], count, bearers.total()):
             joined = groups[listed.get(form, form)] | groups[form] | groups[bearer]
             if len({listed[member] for member in joined if member in listed}) <= 1:
                 groups |= dict.fromkeys(joined, joined)
 
-    def merit(form: int) -> tuple[bool, bool, int, int]:
-        return listed.get(form) == form, forms[form].label == PERSON and form in full, forms[form].articles, form
+    def merit(form: int) -> tuple[bool, bool, bool, int, int]:
+        """The table's choice; else a person's full name; else the commonest, favouring one that is not a short form."""
+        text, articles, label = forms[form]
+        gloss = ideographic and text.isascii()
+        short = form in links and links[form].total() >= _OFTEN * articles
+        return listed.get(form) == form, not gloss, label == PERSON and "-" in text, articles * (1 if short else 4), form
 
     return {form: max(group, key=merit) for form, group in groups.items() if len(group) > 1}
+
+
+def _stands_for(form: _Form, bearer: _Form, links: int, all_links: int) -> bool:
+    surname = form.label == PERSON and "-" not in form.text
+    if form.label == OUTSIDE or form.label != bearer.label or (surname and len(form.text) == 1):
+        return False
+    # A company's full name may be rare, but then it must be well known by the short one.
+    articles = form.articles if form.label == PERSON else min(form.articles, 1.5 * bearer.articles)
+    return links >= max(_FEWEST_LINKS[surname], _DOMINANT * all_links, _OFTEN * articles)
 
 
 def _lexicon(forms: Mapping[int, _Form], targets: Mapping[int, int]) -> Lexicon:
