@@ -58,12 +58,15 @@ class Aliases:
     def regroup(self, tokens: Tokens, mentions: Mentions, entities: Entities) -> Entities:
         """A listed name takes with it the unlisted names that it was merged with."""
         forms, merged = find_forms(tokens.text, mentions.start, mentions.end, tokens.language), entities.of_mention
-        listed = self._of_form[find_all(self._forms, forms.hash)]
+        claims = find_all(self._forms, forms.hash)
+        listed = self._of_form[claims]
+        contested = merged[(claims != ABSENT) & (listed == ABSENT)]
         # After "Gerald Ford", "Ford" is not the listed company.
         full = forms.has_parts
         listed[~full & ((np.bincount(merged, full) > 0) & (entities.label == PERSON))[merged]] = ABSENT
         by_name = listed[best_of(merged, (listed != ABSENT) * forms.letters.astype(np.int64))]
         by_key = np.array([self._of_key.get(key, ABSENT) for key in entities.key.tolist()], np.int32)
+        by_key[contested] = ABSENT
         listed = np.where(listed == ABSENT, np.where(by_name == ABSENT, by_key, by_name)[merged], listed)
         group = np.where(listed == ABSENT, merged, ~listed).astype(np.uint64) << np.uint64(32)
         of_mention, firsts = distinct_within(mentions.article, group)
@@ -166,14 +169,15 @@ def _longest(
     """The leftmost longest listed names that cut no span: each one's first token, stop and place in `prefixes`."""
     found, count = np.empty((3, len(word)), np.int32), 0
     for paragraph in range(len(paragraph_bounds) - 1):
-        free, end = paragraph_bounds[paragraph], paragraph_bounds[paragraph + 1]
-        for first in range(free, end):
+        free, end = 0, paragraph_bounds[paragraph + 1]
+        for first in range(paragraph_bounds[paragraph], end):
             if first < free or not may_start[first]:
                 continue
             state = np.uint64(0)
             for token in range(first, end):
                 state = mix(state, word[token])
-                if (entry := find(prefixes, state)) == ABSENT:
+                entry = find(prefixes, state)
+                if entry == ABSENT:
                     break
                 if label[entry] != OUTSIDE and not inside[token + 1]:
                     found[0, count], found[1, count], found[2, count], free = first, token + 1, entry, token + 1

@@ -19,7 +19,7 @@ REACH = 150  # a name is compared with this many on each side, so that the cost 
 
 _MOST_SCREENED = 40  # a name that may fit more than this fits none
 _OPENING_BRACKET = ord("(")
-_ONE, _TOP_SIX_BITS = np.uint64(1), np.uint64(58)
+_ONE, _TOP_SIX_BITS, _LOW_SIX_BITS = np.uint64(1), np.uint64(58), np.uint64(63)
 
 
 class Pairs(NamedTuple):
@@ -80,7 +80,7 @@ def _signatures(forms: Forms, acronym: Flags, marks: Hashes) -> Hashes:
             start, state = words.start[word], np.uint64(0)
             for position in range(start, min(start + 3, words.end[word])):  # the same for a plural
                 state = mix(state, points[position])
-            bit = _ONE << (state >> _TOP_SIX_BITS)
+            bit = _ONE << (state >> _TOP_SIX_BITS) | _ONE << (state & _LOW_SIX_BITS)
             if word < forms.stop[name] and not words.role[word] & MINOR:
                 marks[0, name] |= bit
             marks[1, name] |= bit

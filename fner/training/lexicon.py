@@ -107,7 +107,13 @@ def _bearers(
         text, articles, label = forms[form]
         gloss = ideographic and text.isascii()
         short = form in links and links[form].total() >= _OFTEN * articles
-        return listed.get(form) == form, not gloss, label == PERSON and "-" in text, articles * (1 if short else 4), form
+        return (
+            listed.get(form) == form,
+            not gloss,
+            label == PERSON and "-" in text,
+            articles * (1 if short else 4),
+            form,
+        )
 
     return {form: max(group, key=merit) for form, group in groups.items() if len(group) > 1}
 
