@@ -140,4 +140,4 @@ def _is_adjective(scene: Scene) -> Flags:
 
 
 def _nearness(distance: Column) -> Column:
-    return 3 / (3 + distance)
+    return np.asarray(3 / (3 + distance))

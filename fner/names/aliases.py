@@ -137,7 +137,7 @@ class _Phrases:
         found = Spans(first, stop, self._label[entry], np.ones(len(first), np.float32)).select(fits)
         covering = np.searchsorted(found.first, spans.first, side="right") - 1
         kept = spans.select(spans.first >= np.append(found.stop, 0)[covering])
-        joined = Spans._make(map(np.concatenate, zip(kept, found, strict=True)))
+        joined = Spans._make(np.append(kept[column], found[column]) for column in range(len(found)))
         return joined.select(np.argsort(joined.first, kind="stable").astype(np.int32))
 
 

@@ -35,7 +35,8 @@ class Cues:
         """[cues, rows]"""
         table = np.concatenate([columns[name] for name in self._names], dtype=np.uint64, casting="unsafe")
         hashes = _hash(table.reshape(len(self._names), -1), self._multipliers, self._salts)
-        return np.right_shift(hashes, self._shift, out=hashes).astype(np.int32)
+        hashes >>= self._shift
+        return hashes.astype(np.int32)
 
 
 def logistic(score: NDArray[Any]) -> NDArray[np.float64]:

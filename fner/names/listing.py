@@ -15,7 +15,7 @@ COLUMNS = ("name", "type", "id", "aliases", "language", "block")
 
 _YES = {"yes", "y", "true", "1", "x"}
 _NO = {"", "no", "n", "false", "0"}
-_TYPES = {name: CLASSES.index(name) for name in ENTITY_TYPES}
+_TYPES: dict[str, int] = {name: CLASSES.index(name) for name in ENTITY_TYPES}
 _TYPES |= {"PER": _TYPES["PERSON"], "ORG": _TYPES["ORGANIZATION"], "LOC": _TYPES["LOCATION"]}
 _TYPES |= {"ORGANISATION": _TYPES["ORGANIZATION"], "": OUTSIDE}
 

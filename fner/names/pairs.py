@@ -54,7 +54,8 @@ def _forbidden(names: Names, short: Indices, long: Indices, relations: Relations
     neighbours = (label == LOCATION) & (relations.dropped & QUALIFIER > 0) & (relation != PREFIX)  # Sudan, South Sudan
     # A place and a kind name a body of their own: 中国银行 is not 中国建设银行.
     national = ideographic & (lexicon.label[find_all(lexicon.forms, relations.opening)] == LOCATION)
-    return np.where(label == PERSON, father_and_son | namesakes, neighbours | national)
+    forbidden: Flags = np.where(label == PERSON, father_and_son | namesakes, neighbours | national)
+    return forbidden
 
 
 def _glosses(tokens: Tokens, mentions: Mentions, names: Names) -> Indices:

@@ -35,6 +35,7 @@ FEATURE_SETS = {
     "G": EVERY_SECTION,
 }
 
+_SCHEMES: tuple[Matching, ...] = ("exact", "partial", "guarded")
 _PRF = ("P", "R", "F1")
 _EVERY_CLASSIFIER: tuple[ClassifierName, ...] = (*PAPER_CLASSIFIERS, "network")
 
@@ -42,7 +43,7 @@ _EVERY_CLASSIFIER: tuple[ClassifierName, ...] = (*PAPER_CLASSIFIERS, "network")
 class Table(NamedTuple):
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[str | float]]
+    rows: Sequence[Sequence[object]]
 
     def markdown(self) -> str:
         cells = [
@@ -134,7 +135,6 @@ class Experiment:
         return Table("Table 7: feature sets", ("Set", "Features", *_by_classifier(tuple(PAPER_CLASSIFIERS))), rows)
 
     def matching(self) -> Table:
-        groupings: tuple[Grouping, ...] = ("exact", "partial", "guarded", "labelled")
         rows = [
             [name, grouping]
             + [
@@ -143,16 +143,16 @@ class Experiment:
                 for cell in _prf(self._score(name, grouping, classifier, EVERY_SECTION))
             ]
             for name in self._sets
-            for grouping in groupings
+            for grouping in (*_SCHEMES, "labelled")
         ]
         return Table("Table 8: matching", ("Articles", "Matching", *_by_classifier(tuple(PAPER_CLASSIFIERS))), rows)
 
     def merging(self, others: Sequence[Labelled] = ()) -> Table:
         """Beyond the paper. `others` are more labelled articles, which help to say which names are one thing."""
         (tagged, answers), articles = self._everything, self._sets["all"]
-        same, schemes = identities([*articles, *others], self._language), ("exact", "partial", "guarded")
+        same = identities([*articles, *others], self._language)
         rows = []
-        for scheme in schemes:
+        for scheme in _SCHEMES:
             entities = self._group(tagged, answers, scheme)
             scores = (*pairwise(tagged, answers, entities), following(articles, tagged, answers, entities, same))
             rows.append([scheme, *(cell for score in scores for cell in (score.precision, score.recall))])
