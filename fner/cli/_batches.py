@@ -1,16 +1,15 @@
 """Enriches a stream a batch at a time and in order, on several cores once the stream proves to be long."""
 
-import multiprocessing
 import os
-import signal
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future
+from itertools import chain
 from typing import NamedTuple
 
-from fner.errors import ArticleError, FnerError
+from fner.cli._pool import process_pool
+from fner.errors import ArticleError
 from fner.feeds import Cleaned, FeedOptions, Rejected, clean
 from fner.feeds.files import Lines, Part, read_part
 from fner.feeds.streams import CHUNK_BYTES
@@ -107,36 +106,13 @@ def _size(part: Part) -> int:
 
 
 def _in_parallel(batches: Iterator[Batch], job: Job, jobs: int) -> Iterator[Outcome]:
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, initializer=_start, initargs=(job,))
     pending: deque[Future[Outcome]] = deque()
-    try:
-        for batch in batches:
+    with process_pool(job, jobs) as submit:
+        for batch in chain(batches, [[]]):
             if batch:
-                pending.append(pool.submit(_work, batch))
+                pending.append(submit(batch))
             while len(pending) > (2 * jobs if batch else 0):  # bounded, so that memory is flat
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenProcessPool:
-        raise FnerError(
-            "a process was killed, so the output is incomplete; if memory ran out, use fewer --jobs"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_job: Job  # a pool process's own
-
-
-def _start(job: Job) -> None:
-    global _job
-    _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
-
-
-def _work(batch: Batch) -> Outcome:
-    return _job(batch)
 
 
 def _cores() -> int:

@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import pty
+import select
 import subprocess
 import sys
 
@@ -114,13 +115,16 @@ def test_a_job_that_has_run_can_be_sent_to_a_spawned_process():
     assert job(batch) == pickle.loads(pickle.dumps(job))(batch)
 
 
-def test_a_live_pipe_is_answered_line_by_line():
-    with subprocess.Popen([*FNER, "enrich"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        for name in "ab":
-            process.stdin.write(lines(ARTICLE | {"id": name}).encode())
+def test_a_live_pipe_is_answered_line_by_line_and_a_kill_leaves_no_process_behind():
+    padded = ARTICLE | {"padding": "x" * batches._SOLO_BYTES}  # so that the pool starts
+    with subprocess.Popen([*FNER, "enrich", "--jobs=2"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for name, item in zip("abcd", [ARTICLE, padded, ARTICLE, ARTICLE], strict=True):
+            process.stdin.write(lines(item | {"id": name}).encode())
             process.stdin.flush()
             assert json.loads(process.stdout.readline())["id"] == name
-    assert process.returncode == 0
+        process.kill()
+        assert select.select([process.stdout], [], [], 30)[0]  # the pool's processes hold the pipe open too
+        assert process.stdout.read() == b""
 
 
 def test_a_large_file_shows_a_bar_on_a_terminal(tmp_path):
@@ -138,7 +142,8 @@ def test_a_large_file_shows_a_bar_on_a_terminal(tmp_path):
 @pytest.mark.parametrize(("flags", "is_json"), [([], False), (["--json"], True)])
 def test_a_terminal_gets_a_readable_view_unless_json_is_asked_for(flags, is_json):
     watching, terminal = pty.openpty()
-    subprocess.run([*FNER, "enrich", *flags], input=lines(ARTICLE).encode(), stdout=terminal, check=True)
+    kill = lines({"id": "Boeing-7", "status": "retracted"}).encode()  # needs no model, so the run is short
+    subprocess.run([*FNER, "enrich", *flags], input=kill, stdout=terminal, check=True)
     shown = os.read(watching, 10_000)
     os.close(terminal)
     os.close(watching)
