@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, inlined, kernel
+from fner.compiled import Floats, Hashes, Indices, kernel
 from fner.records import Enriched
 from fner.text.hashing import distinct, mix
 from fner.text.tokens import tokenise_fields
@@ -88,7 +88,7 @@ def _vectors(fields: _Fields, rarity: Rarity, salt: np.uint64) -> tuple[NDArray[
     return terms, weights
 
 
-@inlined
+@kernel
 def _counts(fields: _Fields) -> Floats:
     """What each token counts for: more in the title and early in the body, where the event is told."""
     counts = np.empty(len(fields.terms), np.float32)

@@ -146,7 +146,7 @@ def _measure(
     return count
 
 
-@inlined
+@kernel
 def _vocabulary(text: _Text, start: int, end: int, rarity: Rarity) -> _Vocabulary:
     number, firsts = distinct(text.terms[start:end])
     size = len(firsts)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, inlined, kernel
+from fner.compiled import Flags, Floats, kernel
 from fner.text.hashing import ABSENT, empty_slots, slot_of
 from fner.uses.profiles import PROFILE, UNIT, WIDTH, Profiles
 
@@ -83,7 +83,7 @@ def search(window: Window, oldest: int, profile: Profiles, most: int) -> Numbers
     return found
 
 
-@inlined
+@kernel
 def _largest(values: Floats, most: int) -> Numbers:
     places = np.empty(min(most, len(values)), np.int64)
     for rank in range(len(places)):
