@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fner.compiled import Codes, Flags, Hashes, Indices, kernel
-from fner.names.forms import CHARACTER, GENERATION, MINOR, QUALIFIER, Forms
+from fner.names.forms import CHARACTER, GENERATION, MINOR, QUALIFIER, SEPARATOR, Forms
 from fner.names.lexicon import Lexicon
 from fner.names.mentions import Mentions
 from fner.names.names import Names
@@ -87,8 +87,9 @@ def _signatures(forms: Forms, acronym: Flags, marks: Hashes) -> Hashes:
             marks[1, name] |= bit
             marks[3, name] |= _ONE << np.uint64(points[start] % 63)
         marks[2, name] = 0 if acronym[name] else _ONE << np.uint64(63)
-        for position in range(words.start[forms.first[name]], words.end[forms.first[name]] if acronym[name] else 0):
-            marks[2, name] |= _ONE << np.uint64(points[position] % 63)
+        for position in range(words.start[forms.first[name]], words.end[forms.stop[name] - 1] * acronym[name]):
+            if points[position] != SEPARATOR:
+                marks[2, name] |= _ONE << np.uint64(points[position] % 63)
     return marks
 
 

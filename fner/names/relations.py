@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fner.compiled import Codes, Flags, Hashes, Indices, inlined, kernel
-from fner.names.forms import MINOR, Forms, Words, hash_letters
+from fner.names.forms import MINOR, SEPARATOR, Forms, Words, hash_letters
 from fner.text.characters import CodePoints
 
 # How the shorter name stands to the longer.
 UNRELATED, SAME, PLURAL, PREFIX, SUFFIX, INSIDE, GAPPED, REORDERED, ACRONYM, LOOSE_ACRONYM = range(10)
 
-LONGEST_ACRONYM = 10
-
+_LONGEST_ACRONYM = 10
 _MOST_WORDS = 60  # a bit stands for each
 _S = ord("s")
 
@@ -35,7 +34,11 @@ class _Stretch(NamedTuple):
 
 
 def may_be_acronym(forms: Forms) -> Flags:
-    return np.asarray((forms.stop - forms.first == 1) & (forms.capitals > 1) & (forms.letters <= LONGEST_ACRONYM))
+    """One word or single letters, with two capitals or more: DoJ, P&G."""
+    words = forms.stop - forms.first
+    return np.asarray(
+        ((words == 1) | (words == forms.letters)) & (forms.capitals > 1) & (forms.letters <= _LONGEST_ACRONYM)
+    )
 
 
 def relate(forms: Forms, short: Indices, long: Indices) -> Relations:
@@ -62,7 +65,7 @@ def _relate(forms: Forms, shorts: Indices, longs: Indices, acronym: Flags, out: 
         else:
             relation, kept = _shorten(words.hash, words.role, part, whole)
         if relation == UNRELATED and acronym[short]:
-            relation = _abbreviate(points, words, part.first, whole, forms.suffix_stop[long])
+            relation = _abbreviate(points, words, part, whole, forms.suffix_stop[long])
         out.relation[pair], out.all_dropped[pair] = relation, 0xFF
         for word in range(whole.first, whole.stop if kept else 0):
             if not (kept >> (word - whole.first) & 1 or words.role[word] & MINOR):
@@ -99,14 +102,14 @@ def _shorten(hashes: Hashes, roles: Codes, part: _Stretch, whole: _Stretch) -> t
 
 
 @inlined
-def _abbreviate(points: CodePoints, words: Words, acronym: int, whole: _Stretch, suffix_stop: int) -> int:
-    """Whether a word is the long name's initials: all of its major words', or all but one."""
-    letter, end, missed = int(words.start[acronym]), words.end[acronym], 0
+def _abbreviate(points: CodePoints, words: Words, part: _Stretch, whole: _Stretch, suffix_stop: int) -> int:
+    """Whether the short name is the long name's initials: all of its major words', or all but one."""
+    letter, end, found, missed = int(words.start[part.first]), words.end[part.stop - 1], 0, 0
     for word in range(whole.first, suffix_stop):
         if letter < end and points[words.start[word]] == points[letter]:
-            letter += 1
+            letter, found = letter + 1 + (letter + 1 < end and points[letter + 1] == SEPARATOR), found + 1
         elif word < whole.stop and not words.role[word] & MINOR:
             missed += 1
-    if letter < end or missed > (end - words.start[acronym] > 2):
+    if letter < end or missed > (found > 2):
         return UNRELATED
     return LOOSE_ACRONYM if missed else ACRONYM

@@ -28,6 +28,7 @@ def key(name, language="en"):
         ("en", "[O Keldon Energy Inc.] rose, and [O Keldon Energy] and [O Keldon] fell."),
         ("en", "The [O Harbour Safety Board] met. The [O HSB] ruled."),
         ("en", "The [O Bureau of Tides and Winds] met. The [O BTW] ruled."),
+        ("en", "[O Marlow & Dunn] rose, and [O M&D] fell."),
         ("en", "The [O Volcano Study Institute] ([O Volstin]) warned."),
         ("en", "The [L U.S.] and the [L United States] and the [L US]."),
         ("es", "[P Lucía Peña Ortiz] habló. [P Peña] y [P Pena Ortiz] salieron."),
