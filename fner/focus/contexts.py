@@ -48,6 +48,7 @@ class Surroundings(NamedTuple):
     opening: Indices  # [mentions] the sentence's bounds
     closing: Indices
     gap: Indices  # [mentions + 1] tokens since the name before, or many if that is in another sentence
+    types: Codes  # [mentions + 2] of each mention's entity, with a blank at each end
 
 
 def surroundings(scene: Scene) -> Surroundings:
@@ -58,6 +59,8 @@ def surroundings(scene: Scene) -> Surroundings:
     inside = (places >= opening) & (places < closing)
     gap = np.full(len(sentence) + 1, 4 * _NEAR, np.int32)
     np.minimum(mentions.first[1:] - mentions.stop[:-1], 4 * _NEAR, out=gap[1:-1], where=sentence[1:] == sentence[:-1])
+    types = np.zeros(len(sentence) + 2, np.uint8)
+    types[1:-1] = scene.label[scene.owner]
     return Surroundings(
         word=tokens.word.take(places, mode="clip") * inside,
         kind=np.where(inside, scene.words.kind.take(places, mode="clip"), np.uint8(EDGE)),
@@ -65,6 +68,7 @@ def surroundings(scene: Scene) -> Surroundings:
         opening=opening,
         closing=closing,
         gap=gap,
+        types=types,
     )
 
 
@@ -84,7 +88,7 @@ def roles(scene: Scene, around: Surroundings) -> Features:
         "after_preposition": left == ROLE,
         "beside_said": (around.kind == SPEECH).any(axis=0),
         "in_list": (left == JOINER) | (right == JOINER),
-        "before_person": (gap <= 3) & (np.roll(scene.label[scene.owner], -1) == PERSON),
+        "before_person": (gap <= 3) & (around.types[2:] == PERSON),
         "beside_name": (gap <= 1) | (around.gap[:-1] <= 1),
     }
     first, lead, titled = scene.first_mention, scene.lead, scene.titled
@@ -119,7 +123,8 @@ def echoes(scene: Scene, around: Surroundings) -> Features:
     """The title's words near a name in the body, which is how "Farmer rescued" finds the farmer."""
     mentions, running, in_body = scene.mentions, scene.words.echoes, ~scene.in_title
     before, after = running[mentions.first], running[mentions.stop]
-    in_title = np.maximum(np.diff(running[scene.tokens.field_bounds])[mentions.field & ~1], 1)
+    bounds, title = scene.tokens.field_bounds, mentions.field & ~1
+    in_title = np.maximum(running[bounds[title + 1]] - running[bounds[title]], 1)
     in_sentence = in_body * (before - running[around.opening] + running[around.closing] - after) / in_title
     return {
         "title_words_in_sentence": scene.most(in_sentence),
@@ -133,7 +138,7 @@ def echoes(scene: Scene, around: Surroundings) -> Features:
 
 def word_cues(scene: Scene, around: Surroundings) -> tuple[Indices, Column]:
     """The [cues, mentions] places of each mention's weights, and how much the mention counts for its entity."""
-    mentions, label = scene.mentions, scene.label[scene.owner]
+    mentions, label = scene.mentions, around.types[1:-1]
     zone = np.full(len(label), _LATER)
     zone[scene.lead], zone[scene.in_title] = _LEAD, _TITLE
     places = WORD_CUES.places(
@@ -149,8 +154,8 @@ def word_cues(scene: Scene, around: Surroundings) -> tuple[Indices, Column]:
             "right_kind": around.kind[_RIGHT],
             "left_shape": around.shape[_LEFT],
             "right_shape": around.shape[_RIGHT],
-            "left_type": np.roll(label, 1) * (around.gap[:-1] <= 2),
-            "right_type": np.roll(label, -1) * (around.gap[1:] <= 2),
+            "left_type": around.types[:-2] * (around.gap[:-1] <= 2),
+            "right_type": around.types[2:] * (around.gap[1:] <= 2),
             "type": label,
             "zone": zone,
         }

@@ -13,6 +13,8 @@ from fner.text.hashing import ABSENT
 LIKELY = 0.6  # a pair is linked above this probability
 LEAD = 0.3  # and only if no other entity comes within this of it
 
+_FAME, _COUNTS, _DOUBTS = np.array([1, 5, 20, 100]), np.array([2, 4]), np.array([0.5, 0.8, 0.95])  # edges of bins
+
 LINK_CUES = Cues(
     [
         "relation bracketed",
@@ -48,11 +50,13 @@ def link(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
 def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
     short, long, forms, words = pairs.short, pairs.long, names.forms, names.forms.words
     size, label = forms.stop - forms.first, names.label
-    fame = np.searchsorted([1, 5, 20, 100], lexicon.articles[names.entry], side="right")
-    count = np.searchsorted([2, 4], names.mentions, side="right")
-    doubt = np.searchsorted([0.5, 0.8, 0.95], names.confidence)
+    fame = _FAME.searchsorted(lexicon.articles[names.entry], side="right")
+    count = _COUNTS.searchsorted(names.mentions, side="right")
+    doubt = _DOUBTS.searchsorted(names.confidence)
     script = words.role[forms.first] // CHARACTER
     cuts = _at_separator(names, short, long)
+    earliest = np.full(len(label), len(label))
+    np.minimum.at(earliest, short, long)
     same_key = names.identity[short] == names.identity[long]
     return LINK_CUES.places(
         {
@@ -74,7 +78,7 @@ def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
             + 4 * (names.key[long] == ABSENT),
             "order": short < long,
             "rivals": np.minimum(np.bincount(short)[short], 3),
-            "introduced": np.diff(short, prepend=-1) != 0,
+            "introduced": long == earliest[short],
             "long_count": count[long],
             "counts": count[short] * 4 + count[long],
             "doubts": doubt[short] * 4 + doubt[long],
