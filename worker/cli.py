@@ -45,9 +45,9 @@ def _settings() -> "Settings":
 def run() -> None:
     """Enrich articles until stopped. Start as many as you need."""
     settings = _settings()
-    from .services import enrich
+    from . import services
 
-    enrich(settings)
+    services.run(services.enrich, settings)
 
 
 @main.command()
@@ -56,7 +56,7 @@ def track() -> None:
     settings = _settings()
     from . import services
 
-    services.track(settings)
+    services.run(services.track, settings)
 
 
 @main.command()

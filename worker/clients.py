@@ -10,6 +10,8 @@ from typing import Any
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
 from kafka.net.compat import KafkaNetClient
 
+from fner.errors import FnerError
+
 from .errors import FatalError, ReconnectError
 from .logs import log
 from .settings import Settings
@@ -56,12 +58,15 @@ def kafka_failures(doing: str) -> Iterator[None]:
     _client_log.cause = None
     try:
         yield
-    except (errors.KafkaError, OSError) as error:
+    except FnerError:
+        raise
+    except Exception as error:  # not only its own errors: a race with its I/O thread can give a KeyError, say
         for cause in error, _client_log.cause:
             if fix := _fix(cause):
                 raise FatalError(f"Kafka refused while {doing}: {cause}. {fix}") from None
         cause_text = f" ({_client_log.cause})" if _client_log.cause else ""
-        raise ReconnectError(f"Kafka failed while {doing}: {error}{cause_text}") from error
+        text = str(error) if isinstance(error, errors.KafkaError | OSError) else repr(error)
+        raise ReconnectError(f"Kafka failed while {doing}: {text}{cause_text}") from error
 
 
 def _fix(error: Exception | None) -> str | None:
@@ -127,9 +132,11 @@ def _new_client(kind: Any, settings: Settings, options: dict[str, Any]) -> Any:
     }
     try:
         return kind(**{name: value for name, value in config.items() if name in kind.DEFAULT_CONFIG})
-    except BaseException:
+    except BaseException as error:
         for connection in connections:  # a constructor that fails leaves its thread and sockets behind
             connection.close()
+        if isinstance(error, TypeError | ValueError):
+            raise errors.KafkaConfigurationError(error) from error
         raise
 
 

@@ -40,6 +40,7 @@ def rebuild(settings: Settings, token: str) -> None:
 
 
 def _restore(settings: Settings, table: RedisTable, token: str) -> int:
+    started = time.time()
     with closing(new_admin(settings)) as admin:
         # Read before the ends, so that every record committed up to these offsets lies before those.
         committed = committed_offsets(admin, settings.group, settings.input_topic)
@@ -47,14 +48,14 @@ def _restore(settings: Settings, table: RedisTable, token: str) -> int:
         offsets = {source_name(*partition): offset for partition, offset in committed.items()}
         checkpoints = {source: table.checkpoint(source) for source in offsets}
         behind = {source: offset for source, offset in offsets.items() if checkpoints[source].offset < offset}
-        since = min((checkpoints[source].time for source in behind), default=time.time())
+        since = min((checkpoints[source].time for source in behind), default=started)
         starts = _starts(admin, ends, since - _CLOCK_SKEW_SECONDS, settings.window_articles)
     total = 0
     for messages in read_between(settings, starts, ends):
         found = list(_published(messages))
         table.restore(token, [document for document, _ in found], [arrival for _, arrival in found])
         total += len(found)
-    table.finish_rebuild(token, behind)
+    table.finish_rebuild(token, behind, started)
     return total
 
 

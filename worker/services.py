@@ -1,16 +1,22 @@
 """The long-running processes, put together from their parts."""
 
 import gc
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
 
 import msgspec
 
+from fner.errors import FnerError
 from fner.languages import LANGUAGES
 from fner.pipeline import Pipeline
 from fner.records import Article, Enriched
 from fner.uses.stories import Tracker
 
 from . import metrics
+from .clients import kafka_failures, new_admin
 from .enricher import Enricher
+from .errors import ReconnectError
 from .exchange import Exchange
 from .health import Health, serve
 from .logs import log
@@ -19,27 +25,48 @@ from .settings import Settings, misspelt_variables
 from .signals import Signals
 from .stories import AllToOne, StoryTeller
 from .table import RedisTable
+from .topics import partitions_of
 
 _STARTING_SECONDS = 180  # enough to compile the kernels on a slow core
 _WARM_UP = "Ada Quill of Norvane Corp paid $5 million in Oslo on 2 March 2026. Quill spoke. 李明在北京说。"
 
 
-def enrich(settings: Settings) -> None:
-    signals, health = _begin(settings)
+def run(build: Callable[[Settings, Signals], tuple[Exchange, Process]], settings: Settings) -> None:
+    """Runs `enrich` or `track` until it is told to stop. Exits with status 1 if it cannot go on."""
+    signals, health = Signals(), Health(longest_turn=max(_STARTING_SECONDS, 2 * settings.poll_interval))
+    signals.exit_on_sigterm()
+    try:
+        log.info(
+            "starting", http_port=serve(health, settings.http_host, settings.http_port), delivery=settings.delivery
+        )
+        for variable, setting in misspelt_variables().items():
+            log.warning("a variable is not a setting", variable=variable, perhaps=setting)
+        exchange, process = build(settings, signals)
+        gc.freeze()  # the models live for ever
+        gc.set_threshold(50_000)  # and a batch's many objects die with it, unaided
+        signals.stop_on_sigterm()
+        Loop(exchange, process, signals, health).run()
+    except FnerError as error:
+        log.error("cannot go on", cause=str(error))
+        sys.exit(1)
+    log.info("stopped")
+
+
+def enrich(settings: Settings, signals: Signals) -> tuple[Exchange, Process]:
+    sinks = [settings.output_topic, settings.rejected_topic]
+    _fail_early(settings, [settings.input_topic, *sinks])
     pipeline = warm_pipeline(settings)
     for language, model in pipeline.models.items():
         metrics.MODEL.labels(language, model).set(1)
-    sinks = [settings.output_topic, settings.rejected_topic]
     exchange = Exchange(settings, signals, settings.group, settings.input_topic, sinks)
-    _run(exchange, Enricher(settings, pipeline, RedisTable(settings), exchange.publisher), signals, health)
+    return exchange, Enricher(settings, pipeline, RedisTable(settings), exchange.publisher)
 
 
-def track(settings: Settings) -> None:
-    signals, health = _begin(settings)
+def track(settings: Settings, signals: Signals) -> tuple[Exchange, Process]:
     warm_tracker(settings)
     group, source, sinks = settings.tracker_group, settings.output_topic, [settings.stories_topic]
     exchange = Exchange(settings, signals, group, source, sinks, partition_assignment_strategy=[AllToOne])
-    _run(exchange, StoryTeller(settings), signals, health)
+    return exchange, StoryTeller(settings)
 
 
 def warm_pipeline(settings: Settings) -> Pipeline:
@@ -59,19 +86,7 @@ def warm_tracker(settings: Settings) -> None:
     tracker.track(msgspec.convert(records, list[Enriched]))
 
 
-def _begin(settings: Settings) -> tuple[Signals, Health]:
-    Signals.exit_on_sigterm()
-    health = Health(longest_turn=max(_STARTING_SECONDS, 2 * settings.poll_interval))
-    port = serve(health, settings.http_host, settings.http_port)
-    log.info("starting", http_port=port, delivery=settings.delivery)
-    for variable, setting in misspelt_variables().items():
-        log.warning("a variable is not a setting", variable=variable, perhaps=setting)
-    return Signals(), health
-
-
-def _run(exchange: Exchange, process: Process, signals: Signals, health: Health) -> None:
-    gc.freeze()  # the models live for ever
-    gc.set_threshold(50_000)  # and a batch's many objects die with it, unaided
-    signals.stop_on_sigterm()
-    Loop(exchange, process, signals, health).run()
-    log.info("stopped")
+def _fail_early(settings: Settings, topics: list[str]) -> None:
+    """Reports a wrong password or a missing topic before the slow part of starting. An outage is left to the loop."""
+    with suppress(ReconnectError), kafka_failures("connecting"), closing(new_admin(settings)) as admin:
+        partitions_of(admin, topics)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 _LONGEST_WAIT_WHEN_STOPPING = 4.0
+_AGAIN_SECONDS = 1.0  # in case the interrupted code hangs again as it cleans up
 
 
 class _Alarm(BaseException):
@@ -41,18 +42,19 @@ class Signals:
         signal.signal(signal.SIGALRM, _ring)
         try:
             try:
-                signal.setitimer(signal.ITIMER_REAL, seconds)
+                signal.setitimer(signal.ITIMER_REAL, seconds, _AGAIN_SECONDS)
                 yield
             finally:
                 signal.setitimer(signal.ITIMER_REAL, 0)
         except _Alarm:
+            signal.setitimer(signal.ITIMER_REAL, 0)  # it may have rung within the `finally`
             raise TimeoutError("no answer before the deadline") from None
 
     def _stop(self, *_: object) -> None:
         self.stopping = True
         remaining, _interval = signal.getitimer(signal.ITIMER_REAL)
         if remaining > _LONGEST_WAIT_WHEN_STOPPING:
-            signal.setitimer(signal.ITIMER_REAL, _LONGEST_WAIT_WHEN_STOPPING)
+            signal.setitimer(signal.ITIMER_REAL, _LONGEST_WAIT_WHEN_STOPPING, _AGAIN_SECONDS)
 
 
 def _ring(*_: object) -> NoReturn:

@@ -106,8 +106,9 @@ class RedisTable:
         """Records published documents during a rebuild. Call it every few seconds, or another replica takes over."""
         self._call("restore", token, documents, arrivals, {}, {})
 
-    def finish_rebuild(self, token: str, reached: Mapping[str, int]) -> None:
-        self._call("finish", token, [], [], {}, reached)
+    def finish_rebuild(self, token: str, reached: Mapping[str, int], as_of: float) -> None:
+        """`as_of` is when `reached` was read: a later rebuild goes back to then for what was committed since."""
+        self._call("finish", token, [], [], {}, reached, as_of)
 
     def checkpoint(self, source: str) -> Checkpoint:
         offset, reached_at = self._meta(f"offset {source}", f"time {source}")
@@ -130,6 +131,7 @@ class RedisTable:
         arrivals: Sequence[Arrival],
         committed: Mapping[str, int],
         reached: Mapping[str, int],
+        as_of: float | None = None,
     ) -> list[Counts]:
         packed = [_pack(document, arrival) for document, arrival in zip(documents, arrivals, strict=True)]
         counts: list[Counts] = []
@@ -141,7 +143,7 @@ class RedisTable:
                 "documents": packed[start:end],
                 "committed": committed,
                 "reached": reached if end >= len(packed) else {},
-                "clock": int(time.time()),  # the clock that stamps the published records, which Redis's is not
+                "clock": int(as_of or time.time()),  # ours, which stamps the published records, and not Redis's
                 "max_articles": self._settings.window_articles,
                 "max_age": int(self._settings.window_days * 86_400_000),
             }

@@ -1,6 +1,8 @@
 """What the brokers say about topics and groups."""
 
+import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from kafka import IsolationLevel, OffsetSpec, TopicPartition, errors
@@ -10,6 +12,13 @@ from .errors import FatalError
 
 KAFKA_DEFAULT_LIMIT = 1 << 20
 ROOMY_LIMIT = 16 << 20  # a record is some three times the size of its article
+
+_COORDINATOR_TRIES = 60
+_COORDINATOR_ERRORS = (
+    errors.CoordinatorNotAvailableError,
+    errors.CoordinatorLoadInProgressError,
+    errors.NotCoordinatorError,
+)
 
 
 def partitions_of(admin: Any, topics: Sequence[str]) -> list[TopicPartition]:
@@ -36,7 +45,13 @@ def size_limit(admin: Any, topic: str) -> int | None:
 
 
 def committed_offsets(admin: Any, group: str, topic: str) -> dict[TopicPartition, int]:
-    offsets = admin.list_group_offsets(group).get(group, {})
+    for _ in range(_COORDINATOR_TRIES):  # the admin client does not wait for a new cluster to make its offsets topic
+        with suppress(*_COORDINATOR_ERRORS):
+            offsets = admin.list_group_offsets(group).get(group, {})
+            break
+        time.sleep(0.25)
+    else:
+        raise errors.CoordinatorNotAvailableError(group)
     return {partition: at.offset for partition, at in offsets.items() if partition.topic == topic and at.offset >= 0}
 
 

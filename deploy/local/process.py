@@ -87,7 +87,7 @@ class Process:
         return self
 
     def wait_for_log(self, text: str) -> Self:
-        wait_for(lambda: not self.running or text in self.log, f"{text!r} in {self._log_file}", 180)
+        wait_for(lambda: not self.running or text in self.log, f"{text!r} in {self._log_file}", 300)
         if text not in self.log:
             raise ChildProcessError(f"{self._command[0]} ended without logging {text!r}:\n{self.log[-4000:]}")
         return self

@@ -10,9 +10,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
+import structlog
 from kafka.errors import KafkaError
 
-from worker import admin
+from worker import admin, logs
 from worker.clients import discard_producer, new_admin, new_producer
 from worker.messages import Message
 from worker.reading import read_between
@@ -44,6 +45,8 @@ class Service(ExitStack):
         self.settings = self.settings_with()
 
     def __enter__(self) -> Self:
+        if not structlog.is_configured():
+            logs.configure("warning")  # or this process's own clients would print their debugging
         list(admin.create_topics(self.settings, self._partitions, None))
         return self
 

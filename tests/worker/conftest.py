@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import jsonschema
 import pytest
+import structlog
 
 from deploy.chaos.proxy import Proxy
 from deploy.local.install import install
@@ -26,6 +27,13 @@ ROOT = Path(__file__).parents[2]
 PASSWORD = "correct-horse-battery"
 JAAS = "org.apache.kafka.common.security"
 PLAIN_LOGIN = f'{JAAS}.plain.PlainLoginModule required user_ada="{PASSWORD}";'
+
+
+@pytest.fixture(autouse=True)
+def plain_logs():
+    """Undoes any command's set-up, which would write to a stream that has since closed."""
+    structlog.reset_defaults()
+    structlog.configure([structlog.processors.format_exc_info, structlog.processors.KeyValueRenderer()])
 
 
 @pytest.fixture(scope="session")

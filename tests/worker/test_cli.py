@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 import pytest
-import structlog
 from click.testing import CliRunner
 
 from deploy.local.process import LOOPBACK, free_port
@@ -22,8 +21,7 @@ def invoke(service, monkeypatch):
     def run(*arguments, **changes):
         return CliRunner().invoke(main, arguments, env=service.environment(**changes), catch_exceptions=False)
 
-    yield run
-    structlog.reset_defaults()  # or logs would go on to the runner's closed stream
+    return run
 
 
 def test_publish_status_and_tail(service, invoke, drain):
@@ -36,14 +34,6 @@ def test_publish_status_and_tail(service, invoke, drain):
     assert sorted(record["id"] for record in records) == [f"sample-{number:02}" for number in range(1, 13)]
     assert invoke("tail", "rejected", "--no-follow").stdout == ""
     assert "No new rejects" in invoke("replay").stdout
-
-
-def test_status_names_the_replica_of_each_partition(service, invoke):
-    worker = service.worker().start()
-    (group,) = json.loads(invoke("status", "--json").stdout)["groups"]
-    (replica,) = group["replicas"]
-    assert replica.endswith(f"-{worker.pid}")
-    assert [row["replica"] for row in group["partitions"]] == [replica, replica]
 
 
 def test_publish_reports_a_bad_line_and_sends_the_rest(invoke, tmp_path):

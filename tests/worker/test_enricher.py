@@ -15,7 +15,7 @@ from deploy.chaos.invariants import check
 from deploy.chaos.traffic import traffic
 from fner.pipeline import Pipeline
 from worker.clients import new_admin
-from worker.errors import FatalError
+from worker.errors import FatalError, UnavailableError
 from worker.replay import replay
 
 TRACE = ("traceparent", b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01")
@@ -185,3 +185,30 @@ def test_at_least_once_needs_no_transactions(service, drain):
     assert check(service, exactly_once=False).inputs == 100
     with closing(new_admin(service.settings)) as admin:
         assert service.settings.group not in str(admin.list_transactions())
+
+
+def stall():
+    time.sleep(3)
+
+
+def find_redis_down():
+    raise UnavailableError("down")
+
+
+@pytest.mark.parametrize("trouble", [stall, find_redis_down])
+def test_a_batch_that_was_counted_but_not_committed_is_done_again(service, drain, trouble):
+    troubles = [trouble]
+
+    def once(process):
+        def troubled(batch):
+            records = process(batch)
+            if records and troubles:
+                troubles.pop()()
+            return records
+
+        return troubled
+
+    service.send(islice(traffic(), 200))
+    drain(service, around=once, session_timeout=2, poll_interval=2)
+    assert not troubles
+    assert check(service).inputs == 200

@@ -166,3 +166,26 @@ def test_a_topic_whose_limit_is_hidden_and_small_does_not_jam(service, new_excha
     exchange.close()
     exchange.connect()
     assert exchange.publisher.size_limits[topic] < record.size
+
+
+def test_a_bad_client_option_is_fatal(new_exchange):
+    with pytest.raises(FatalError, match=r"rar.*FNER_KAFKA_OPTIONS"):
+        new_exchange(kafka_options={"compression_type": "rar"})
+
+
+def test_a_topic_deleted_under_a_replica_is_named(service, new_exchange):
+    exchange = new_exchange(transaction_timeout=2)
+    batch = take(exchange)
+    with closing(new_admin(service.settings)) as admin:
+        admin.delete_topics([service.settings.output_topic])
+        wait_for(lambda: service.settings.output_topic not in admin.list_topics(), "the deletion")
+    with pytest.raises(ReconnectError):
+        copy(exchange, batch)
+    with pytest.raises(FatalError, match="does not exist"):
+        finish_afresh(exchange, service)
+
+
+def test_there_is_no_batch_to_work_on_while_the_group_rebalances(new_exchange):
+    take(new_exchange())  # and polls no more, which holds up the next join
+    joining = new_exchange()
+    assert [joining.poll() for _ in range(4)] == [None] * 4

@@ -44,7 +44,8 @@ def test_nothing_is_lost_or_doubled(scene, fault):
     assert all(worker.running for worker in scene.workers)
 
 
-def test_sigterm_ends_a_worker_while_either_server_is_frozen(scene):
+def test_sigterm_ends_a_worker_while_either_server_is_frozen(scene, drain):
+    """The last to use the scene, whose workers it leaves stopped."""
     for server, worker in zip([scene.redis, scene.brokers[0]], scene.workers, strict=True):
         scene.service.send(islice(scene.feed, 400))
         server.freeze()
@@ -53,8 +54,7 @@ def test_sigterm_ends_a_worker_while_either_server_is_frozen(scene):
             assert worker.stop(GRACE_SECONDS) == 0
         finally:
             server.thaw()
-    for worker in scene.workers:
-        worker.start()
+    drain(scene.service, batch_size=500)
     check(scene.service)
 
 

@@ -1,7 +1,7 @@
 """Every way of connecting to Kafka and Redis, on real servers."""
 
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
 
 import pytest
@@ -13,7 +13,7 @@ from deploy.local.process import LOOPBACK, free_port, wait_for
 from deploy.local.servers import Redis
 from fner.focus.frequencies import Document
 from worker.clients import kafka_failures, new_admin
-from worker.errors import FatalError
+from worker.errors import FatalError, ReconnectError
 from worker.settings import Settings
 from worker.table import RedisTable
 
@@ -60,9 +60,16 @@ def test_articles_flow_over(way, ways, service, drain):
     ],
 )
 def test_a_refusal_is_fatal_and_names_the_setting(way, fix, ways, monkeypatch):
-    monkeypatch.setattr("worker.clients.CONNECT_SECONDS", 3)
-    with pytest.raises(FatalError, match=fix) as raised, kafka_failures("connecting"):
-        new_admin(Settings(**ways[way]))
+    monkeypatch.setattr("worker.clients.CONNECT_SECONDS", 1)
+
+    def connect():
+        for _ in range(60):  # as the loop does: the client may see the broker hang up before it reads why
+            with suppress(ReconnectError), kafka_failures("connecting"):
+                new_admin(Settings(**ways[way])).close()
+                return
+
+    with pytest.raises(FatalError, match=fix) as raised:
+        connect()
     assert SECRET not in str(raised.value)
 
 

@@ -170,7 +170,8 @@ def test_losing_any_key_is_noticed_and_one_caller_is_chosen_to_rebuild(table, cl
         table.observe([doc("3", "a")])
     assert other.value.token is None
     table.restore(chosen.value.token, [doc("1", "a")], [at(0)])
-    table.finish_rebuild(chosen.value.token, {"news/0": 1})
+    table.finish_rebuild(chosen.value.token, {"news/0": 1}, as_of=1234)
+    assert table.checkpoint("news/0") == (1, 1234)
     assert plain(table.observe([doc("2", "a")], [at(1)], committed={"news/0": 1})[0]) == (2, [2])
 
 
@@ -182,7 +183,7 @@ def test_a_silent_rebuilder_is_replaced_and_then_refused(table, client):
         table.observe([], [])
     assert second.value.token
     with pytest.raises(RebuildingError):
-        table.finish_rebuild(first.value.token, {"news/0": 1})
+        table.finish_rebuild(first.value.token, {"news/0": 1}, as_of=1234)
 
 
 def test_a_full_server_changes_nothing(table, client):
