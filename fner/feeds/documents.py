@@ -47,13 +47,16 @@ def read_syndication(text: str, origin: Origin, options: FeedOptions) -> Results
     """RSS or Atom."""
     import feedparser  # slow to import
 
-    # As a stream, because feedparser would take a string for an address and fetch it.
-    feed = feedparser.parse(
-        io.BytesIO(text.encode()),
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    try:
+        # As a stream, because feedparser would take a string for an address and fetch it.
+        feed = feedparser.parse(
+            io.BytesIO(text.encode()),
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (ValueError, OverflowError):
+        raise ArticleError("unreadable_file", "the XML has a reference, as in &#...;, to no character") from None
     if not feed.get("version"):
         raise ArticleError("unsupported_file", "this XML is neither RSS nor Atom")
     shared: dict[str, Any] = {"language": feed.feed.get("language"), "source": feed.feed.get("title")}

@@ -151,6 +151,7 @@ def test_a_page_is_one_article(read):
         ("report.pdf", "%PDF-1.7\n", ["unsupported_file"]),
         ("sheet.xlsx", b"PK\3\4\0\0\0\0", ["unsupported_file"]),
         ("other.xml", "<?xml version='1.0'?><newsItem/>", ["unsupported_file"]),
+        ("odd.xml", "<rss><item><title>&#99999999999;</title></item></rss>", ["unreadable_file"]),
         ("words.json", "No results", ["invalid_json"]),
         ("sums.csv", "year,total\n2026,5\n", ["no_text"]),
         ("wide.csv", "title,body\na,b,c\n", ["invalid_row"]),
