@@ -22,7 +22,7 @@ from fner.names.aliases import Aliases
 from fner.names.entities import Entities, merge
 from fner.names.lexicon import NAMES, Lexicon
 from fner.names.listing import read_listing
-from fner.names.mentions import Mentions, furniture_tokens, place_names
+from fner.names.mentions import Mentions, furniture_tokens, place_names, trimmed
 from fner.options import Options
 from fner.records import Article, Enriched, Entity, Value
 from fner.tagging.tagger import Tagger, load_tagger
@@ -185,7 +185,7 @@ class Pipeline:
         articles = [cleaned[place].article for place in places]
         tokens = tokenise(articles, language)
         furniture = furniture_tokens(tokens, [cleaned[place].furniture for place in places])
-        spans = models.tagger.tag(tokens)
+        spans = trimmed(models.tagger.tag(tokens), furniture)
         if models.aliases:
             spans = models.aliases.revise(tokens, spans)
         mentions = place_names(tokens, spans, furniture)

@@ -40,6 +40,15 @@ def place_names(tokens: Tokens, spans: Spans, furniture: Flags) -> Mentions:
     return Mentions(first, stop, tokens.start[first], tokens.end[stop - 1], field, label, confidence, furniture[first])
 
 
+def trimmed(spans: Spans, furniture: Flags) -> Spans:
+    """Cuts a span that runs over the edge of furniture, as "Xbox - Reuters" may, back to the article's own words."""
+    first, stop = spans.first.copy(), spans.stop.copy()
+    for span in (furniture[first] != furniture[stop - 1]).nonzero()[0]:
+        prose = first[span] + np.flatnonzero(~furniture[first[span] : stop[span]])
+        first[span], stop[span] = prose[0], prose[-1] + 1
+    return spans._replace(first=first, stop=stop)
+
+
 def furniture_tokens(tokens: Tokens, furniture: Sequence[Furniture]) -> Flags:
     """Which tokens start inside one of their article's stretches of furniture."""
     flags = np.zeros(len(tokens.start), np.bool_)

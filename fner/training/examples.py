@@ -14,7 +14,7 @@ from fner.focus.features import inverse_frequency
 from fner.focus.scene import Column, Scene
 from fner.names.entities import Entities, best_of
 from fner.names.lexicon import Lexicon
-from fner.names.mentions import Mentions, furniture_tokens, place_names
+from fner.names.mentions import Mentions, furniture_tokens, place_names, trimmed
 from fner.tagging.spans import Spans
 from fner.text.tokens import Tokens, tokenise
 from fner.training.corpus import Labelled, align
@@ -90,7 +90,7 @@ def tag(articles: Sequence[Labelled], language: str, tagger: Tags | None) -> Tag
             for item, labelled in zip(cleaned, articles, strict=True)
         ]
     flags = furniture_tokens(tokens, furniture)
-    return Tagged(tokens, flags, place_names(tokens, spans, flags))
+    return Tagged(tokens, flags, place_names(tokens, trimmed(spans, flags), flags))
 
 
 def answer(tagged: Tagged, articles: Sequence[Labelled]) -> Answers:
