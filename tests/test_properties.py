@@ -169,6 +169,25 @@ def test_furniture_never_makes_an_entity_focused(pipeline):
     assert {entity.name.lower() for entity in record.entities} >= {"reuters", "john smith"}
 
 
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"language": "en", "title": "Biden speaks about Hurricane Ian - The Hill"},
+        {"language": "es", "title": "Vuelve Juego de Tronos - Diario del Puerto", "body": "LIMA.- Pescanova ganó."},
+        {"language": "zh", "title": "访问北京大学-新华网", "body": "【本報訊】運輸署宣布封路。"},
+    ],
+)
+def test_no_mention_runs_over_the_edge_of_furniture(pipeline, item):
+    [cleaned] = accepted(read(item))
+    edges = [(field, edge) for field, *ends in cleaned.furniture for edge in ends]
+    mentions = [mention for entity in pipeline(item).entities for mention in entity.mentions]
+    assert edges
+    assert mentions
+    assert not [
+        one.text for one in mentions for field, edge in edges if one.field == field and one.start < edge < one.end
+    ]
+
+
 def test_every_real_feed_enriches_with_no_options(pipeline, corpora):
     folder = corpora.parent / "feeds"
     if not folder.is_dir():
