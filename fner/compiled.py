@@ -30,5 +30,6 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
 
 def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Marks a small step of a kernel, where a call would cost more than the work."""
-    return cast("Callable[Arguments, Result]", numba.njit(forceinline=True, error_model="numpy")(function))
+    """Marks a small step of a kernel. It may not allocate: without reference counting, a call costs nothing."""
+    compiled = numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function)
+    return cast("Callable[Arguments, Result]", compiled)

@@ -7,10 +7,11 @@ import numpy as np
 from fner.compiled import Floats, Indices
 from fner.models import Arrays
 from fner.tagging.features import describe
+from fner.tagging.gate import close_edges, pass_gate
 from fner.tagging.lattice import IMPOSSIBLE, K, Lattice
 from fner.tagging.layout import lay_out
 from fner.tagging.lexicon import Lexicon
-from fner.tagging.network import Weights, echo_gains, encode, gather, look_up, read_out, role_rows
+from fner.tagging.network import Weights, echo_gains, encode, gather, look_up, read_out, role_rows, shapes
 from fner.tagging.row_cache import RowCache, Rows
 from fner.tagging.spans import OUTSIDE
 from fner.text.hashing import HashIndex, index_of
@@ -29,8 +30,11 @@ class Discriminative:
         self._cache = RowCache()
         self._cache_lock = Lock()
 
-    def lattice(self, tokens: Tokens) -> Lattice:
-        """One chain for each paragraph, so that a full stop misread as a sentence's end cuts no name."""
+    def candidates(self, tokens: Tokens) -> tuple[Lattice, Indices]:
+        """A lattice over the stretches that may hold a name or a value, and the token at each of its places.
+
+        Stretches end with paragraphs rather than sentences, so that a misread full stop cuts no name.
+        """
         layout = lay_out(tokens, self.lexicon)
 
         def rows_at(places: Indices) -> Rows:
@@ -42,9 +46,10 @@ class Discriminative:
 
         with self._cache_lock:
             hidden = gather(*self._cache.fetch(layout.keys, rows_at), layout.phrases, layout.paragraphs)
-        gains = [echo_gains(hidden, echoes) for echoes in layout.echoes]
-        scores = read_out(self._output, self.weights.output_bias, hidden, layout.echoes, gains)
-        return as_lattice(scores, self.weights.transitions, layout.paragraphs)
+        kept = pass_gate(hidden, self.weights.gate, _ROW_STEP, layout.paragraphs)
+        echoes, gains = zip(*(kept.of(echoes, echo_gains(hidden, echoes)) for echoes in layout.echoes), strict=True)
+        scores = read_out(self._output, self.weights.output_bias, hidden.take(kept.tokens, axis=0), echoes, gains)
+        return close_edges(as_lattice(scores, self.weights.transitions, kept.bounds), kept.passed), kept.tokens
 
     def to_arrays(self) -> Arrays:
         return {**self.lexicon.to_arrays(), "features": self.vocabulary.keys, **self.weights._asdict()}
@@ -52,10 +57,13 @@ class Discriminative:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Discriminative":
         weights = Weights(*(arrays[name] for name in Weights._fields))
+        # The kernels check no bounds, so a misshapen array must not reach them.
+        if [array.shape for array in weights] != shapes(len(arrays["features"])):
+            raise ValueError("the network's layers have the wrong sizes")
         return cls(Lexicon.from_arrays(arrays), index_of(arrays["features"]), weights)
 
 
-def as_lattice(scores: Floats, transitions: Floats, paragraphs: Indices) -> Lattice:
+def as_lattice(scores: Floats, transitions: Floats, bounds: Indices) -> Lattice:
     matrix = transitions.copy()
     matrix[OUTSIDE, OUTSIDE] = IMPOSSIBLE  # so that each labelling has one path
-    return Lattice(np.ascontiguousarray(scores[:, : 3 * K]).reshape(-1, 3, K), matrix[None], paragraphs)
+    return Lattice(np.ascontiguousarray(scores[:, : 3 * K]).reshape(-1, 3, K), matrix[None], bounds)

@@ -7,10 +7,11 @@ import numpy as np
 from fner.compiled import Codes, Hashes, Indices, inlined, kernel
 from fner.tagging.casing import SHAPE
 from fner.tagging.layout import Layout
-from fner.tagging.lexicon import Lexicon, Matches, entry_of
+from fner.tagging.lexicon import Lexicon, entry_of
+from fner.tagging.phrases import CAPITALISED_RUN, QUOTED, Phrases
 from fner.text.characters import CodePoints
 from fner.text.hashing import ABSENT, hash_range, mix
-from fner.text.scanner import NUMBER
+from fner.text.scanner import LOWER_CASE, NUMBER
 from fner.text.tokens import Tokens
 
 # Columns of `Units.features`. The lexicon's marks come last. A phrase's affixes are its first and last words.
@@ -18,13 +19,13 @@ IDENTITY, STATE, OUTLINE, LENGTH = range(4)
 PREFIXES, SUFFIXES, MARKS = 4, 7, 11
 NO_FEATURE = np.uint64(0)
 
-_PHRASE = 100  # added to a column's number, to keep phrases' features apart from words'
+_PHRASE = 100  # added to a column's number, to keep each kind of phrase's features apart
 _ZERO, _NINE, _LETTER = map(ord, "09a")
 
 
 class Units(NamedTuple):
     features: Hashes  # [units, columns]
-    senses: Indices  # [units, 2] rows of the lexicon's vectors
+    senses: Indices  # [units, 2] vectors: of a word as written and in lower case, or of a run's first and last words
 
 
 def describe(tokens: Tokens, layout: Layout, lexicon: Lexicon, places: Indices) -> tuple[Units, Units]:
@@ -45,7 +46,7 @@ def describe(tokens: Tokens, layout: Layout, lexicon: Lexicon, places: Indices) 
             _blank_units(lexicon, len(phrases)),
             lexicon,
             tokens.word,
-            Matches(*(column[phrases] for column in layout.phrases)),
+            Phrases._make(column[phrases] for column in layout.phrases),
         ),
     )
 
@@ -65,22 +66,40 @@ def _word_units(
             features[PREFIXES + size - 1] = mix(PREFIXES, hash_range(text, start[unit], start[unit] + size))
         for size in range(1, min(length, MARKS - SUFFIXES + 1)):
             features[SUFFIXES + size - 1] = mix(SUFFIXES, hash_range(text, end[unit] - size, end[unit]))
-        entry = entry_of(lexicon.index, word[unit])
+        entry = entry_of(lexicon.entries, word[unit])
         if entry != ABSENT:
-            _copy_entry(lexicon, entry, units, unit, 0)
+            _copy_marks(lexicon, entry, features, 0)
+            written = _sense(lexicon, entry, shape != LOWER_CASE)
+            lowered = lexicon.senses[entry, 0]
+            units.senses[unit, 0], units.senses[unit, 1] = written, lowered if lowered != written else 0
     return units
 
 
 @kernel
-def _phrase_units(units: Units, lexicon: Lexicon, word: Hashes, phrases: Matches) -> Units:
-    for unit, entry in enumerate(phrases.entry):
-        features = units.features[unit]
-        features[IDENTITY] = mix(_PHRASE + IDENTITY, lexicon.index.keys[entry])
-        features[LENGTH] = mix(_PHRASE + LENGTH, phrases.stop[unit] - phrases.first[unit])
-        features[PREFIXES] = mix(_PHRASE + PREFIXES, word[phrases.first[unit]])
-        features[SUFFIXES] = mix(_PHRASE + SUFFIXES, word[phrases.stop[unit] - 1])
-        _copy_entry(lexicon, entry, units, unit, _PHRASE)
+def _phrase_units(units: Units, lexicon: Lexicon, word: Hashes, phrases: Phrases) -> Units:
+    for unit, key in enumerate(phrases.key):
+        features, kind = units.features[unit], phrases.kind[unit]
+        family, head, tail = _PHRASE * (1 + kind), word[phrases.first[unit]], word[phrases.stop[unit] - 1]
+        features[STATE] = mix(family + STATE, key if kind == QUOTED else np.uint64(0))
+        if kind == QUOTED:
+            continue
+        features[IDENTITY] = mix(family + IDENTITY, key)
+        features[LENGTH] = mix(family + LENGTH, phrases.stop[unit] - phrases.first[unit])
+        features[PREFIXES], features[SUFFIXES] = mix(family + PREFIXES, head), mix(family + SUFFIXES, tail)
+        entry = entry_of(lexicon.entries, key)
+        if entry != ABSENT:
+            _copy_marks(lexicon, entry, features, family)
+            units.senses[unit, 0] = _sense(lexicon, entry, True)
+        if kind == CAPITALISED_RUN:
+            units.senses[unit, 0] = _sense(lexicon, entry_of(lexicon.entries, head), True)
+            units.senses[unit, 1] = _sense(lexicon, entry_of(lexicon.entries, tail), True)
     return units
+
+
+@inlined
+def _sense(lexicon: Lexicon, entry: int, capital: bool) -> int:
+    """The vector for an entry as it is written, or else in its other case."""
+    return 0 if entry == ABSENT else int(lexicon.senses[entry, int(capital)] or lexicon.senses[entry, 1 - capital])
 
 
 def _blank_units(lexicon: Lexicon, count: int) -> Units:
@@ -88,11 +107,10 @@ def _blank_units(lexicon: Lexicon, count: int) -> Units:
 
 
 @inlined
-def _copy_entry(lexicon: Lexicon, entry: int, units: Units, unit: int, family: int) -> None:
+def _copy_marks(lexicon: Lexicon, entry: int, features: Hashes, family: int) -> None:
     for column in range(1, lexicon.marks.shape[1]):
         if lexicon.marks[entry, column]:
-            units.features[unit, MARKS + column - 1] = mix(family + MARKS + column, lexicon.marks[entry, column])
-    units.senses[unit, 0], units.senses[unit, 1] = lexicon.senses[entry, 0], lexicon.senses[entry, 1]
+            features[MARKS + column - 1] = mix(family + MARKS + column, lexicon.marks[entry, column])
 
 
 @inlined

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, Hashes
+from fner.compiled import Flags, Floats, Hashes, Indices
 from fner.models import Arrays, pack, unpack
 from fner.tagging.identifinder_counts import (
     BOUNDARY,
@@ -71,6 +71,9 @@ class IdentiFinder:
         if plain.any():
             scores[plain], transitions[plain] = _score(self.caseless, _without_case(pairs[plain]), opens[plain])
         return Lattice(scores, transitions, tokens.sentence_bounds)
+
+    def candidates(self, tokens: Tokens) -> tuple[Lattice, Indices]:
+        return self.lattice(tokens), np.arange(len(tokens.word), dtype=np.int32)
 
     def to_arrays(self) -> Arrays:
         arrays: dict[str, NDArray[Any]] = {"vocabulary": self._vocabulary.keys}

@@ -1,4 +1,4 @@
-"""Where a batch's *units* stand. A unit is a word in one case state, a phrase of the lexicon, or a paragraph's edge."""
+"""Where a batch's *units* stand. A unit is a word in one case state, a phrase, or a paragraph's edge."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,13 @@ import numpy as np
 
 from fner.compiled import Codes, Hashes, Indices, kernel
 from fner.tagging.casing import SHAPE, case_states
-from fner.tagging.lexicon import Lexicon, Matches, match_phrases
+from fner.tagging.lexicon import Lexicon
+from fner.tagging.phrases import Phrases, find_phrases
 from fner.text.hashing import distinct, mix
 from fner.text.scanner import CHARACTER, LOWER_CASE, MIXED_CASE
 from fner.text.tokens import Tokens
 
-_EDGE, _PHRASE = 1, 2
+_EDGE, _PHRASES = 256, 257  # past every case state
 
 
 class Echoes(NamedTuple):
@@ -24,31 +25,29 @@ class Echoes(NamedTuple):
 class Layout(NamedTuple):
     keys: Hashes  # [tokens + 1 + phrases] the unit at each token, then the edge, then the unit of each phrase
     states: Codes  # [tokens]
-    phrases: Matches
+    phrases: Phrases
     echoes: tuple[Echoes, Echoes]  # of a word or the first ideograph of a pair, and of the second
     paragraphs: Indices
 
 
 def lay_out(tokens: Tokens, lexicon: Lexicon) -> Layout:
     states = case_states(tokens)
-    shape = states & SHAPE
-    phrases = match_phrases(lexicon, tokens.word, (shape != LOWER_CASE) & (shape <= CHARACTER), tokens.paragraph_bounds)
+    shape = states & np.uint8(SHAPE)
+    phrases = find_phrases(tokens, states, lexicon)
     echoes = _echoes(tokens.word, shape, tokens.article_bounds)
     pairs = shape[echoes.token] == CHARACTER
     seconds = Echoes(echoes.token[pairs] + 1, np.cumsum(pairs, dtype=np.int32)[echoes.group[pairs]] - 1)
-    return Layout(
-        _keys(tokens.word, states, phrases.entry), states, phrases, (echoes, seconds), tokens.paragraph_bounds
-    )
+    return Layout(_keys(tokens.word, states, phrases), states, phrases, (echoes, seconds), tokens.paragraph_bounds)
 
 
 @kernel
-def _keys(word: Hashes, states: Codes, entries: Indices) -> Hashes:
-    keys = np.empty(len(word) + 1 + len(entries), np.uint64)
+def _keys(word: Hashes, states: Codes, phrases: Phrases) -> Hashes:
+    keys = np.empty(len(word) + 1 + len(phrases.key), np.uint64)
     for token in range(len(word)):
         keys[token] = mix(word[token], states[token])
     keys[len(word)] = mix(_EDGE, 0)
-    for phrase, entry in enumerate(entries):
-        keys[len(word) + 1 + phrase] = mix(_PHRASE, entry)
+    for phrase, key in enumerate(phrases.key):
+        keys[len(word) + 1 + phrase] = mix(key, _PHRASES + phrases.kind[phrase])
     return keys
 
 

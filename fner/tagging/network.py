@@ -9,15 +9,19 @@ Rows depend on the unit alone, so a token costs a few additions and one sparse p
 because a BLAS would start threads, and would round a row differently by its place in the batch.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from fner.compiled import Floats, Indices, inlined, kernel
 from fner.tagging.features import NO_FEATURE, Units
+from fner.tagging.lattice import K
 from fner.tagging.layout import Echoes
-from fner.tagging.lexicon import DIMENSIONS, Lexicon, Matches
+from fner.tagging.lexicon import DIMENSIONS, Lexicon
+from fner.tagging.phrases import Phrases
 from fner.text.hashing import ABSENT, HashIndex, find
 
 # Widths are constants so that the compiler unrolls their loops.
@@ -28,6 +32,9 @@ ROLES = 5  # a word's offsets from -2 to 2, or these for a phrase:
 BEFORE, FIRST, INSIDE, LAST, AFTER = range(ROLES)
 
 VECTOR_STEP = np.float32(1 / 8)
+_BLOCK = np.uint64(64)  # terms of a product, one for each bit of a mask; every depth is a multiple
+_LAST_BIT = np.uint64(1 << 63)
+_NO_BIAS = np.zeros(ROLES * HIDDEN, np.float32)
 
 Numbers = NDArray[Any]  # float32 in training, small integers in tagging
 
@@ -42,6 +49,13 @@ class Weights(NamedTuple):
     output: Floats  # [3, HIDDEN, OUTPUTS] for the token itself and its two echoes
     output_bias: Floats  # [OUTPUTS]
     transitions: Floats  # [K + 1, K]
+    gate: Floats  # [HIDDEN + 1] with its bias last: the log odds that a token is in a name or a value
+
+
+def shapes(features: int) -> list[tuple[int, ...]]:
+    """Of each array of `Weights`."""
+    encoder = [(features, CODE), (2, 2 * DIMENSIONS, CODE), (2, CODE), (2, CODE, ROLES * HIDDEN)]
+    return [*encoder, (3, HIDDEN, OUTPUTS), (OUTPUTS,), (K + 1, K), (HIDDEN + 1,)]
 
 
 class Inputs(NamedTuple):
@@ -55,41 +69,73 @@ def look_up(units: Units, vocabulary: HashIndex, lexicon: Lexicon) -> Inputs:
 
 
 def encode(weights: Weights, kind: int, inputs: Inputs, embedding_step: float = 1.0) -> Floats:
-    codes = product(inputs.vectors, weights.vectors[kind])
-    _add_embeddings(codes, weights.code_bias[kind], weights.embedding, inputs.rows, np.float32(embedding_step))
+    codes = _code_product(inputs.vectors, weights.vectors[kind], weights.code_bias[kind])
+    _add_embeddings(codes, weights.embedding, inputs.rows, np.float32(embedding_step))
     return codes
 
 
 def role_rows(weights: Weights, kind: int, codes: Floats) -> Floats:
-    return product(codes, weights.roles[kind]).reshape(-1, ROLES, HIDDEN)
+    return _role_product(codes, weights.roles[kind], _NO_BIAS).reshape(-1, ROLES, HIDDEN)
 
 
-def read_out(output: Floats, bias: Floats, hidden: Numbers, echoes: tuple[Echoes, ...], gains: list[Numbers]) -> Floats:
-    scores = product(hidden, output[0])
-    scores += bias
-    for matrix, echo, gain in zip(output[1:], echoes, gains, strict=True):
-        add_rows(scores, echo.token, product(gain, matrix))
+def read_out(
+    output: Floats, bias: Floats, hidden: Numbers, echoes: Sequence[Indices], gains: Sequence[Numbers]
+) -> Floats:
+    scores = _score_product(hidden, output[0], bias)
+    for matrix, places, gain in zip(output[1:], echoes, gains, strict=True):
+        add_rows(scores, places, _score_product(gain, matrix, _NO_BIAS))
     return scores
 
 
 @kernel
-def product(values: Numbers, matrix: Floats) -> Floats:
-    """`values @ matrix`, skipping zeros, which most activations are. Four terms a pass keep the sum in registers."""
-    result = np.zeros((len(values), matrix.shape[1]), np.float32)
-    terms, factors = np.zeros(len(matrix) + 4, np.uint32), np.zeros(len(matrix) + 4, np.float32)
-    for row in range(len(values)):
-        count = np.uint32(0)
-        for term in range(len(matrix)):
-            terms[count], factors[count] = term, values[row, term]
-            count += np.uint32(values[row, term] != 0)
-        factors[count] = factors[count + 1] = factors[count + 2] = 0
-        for at in range(0, count, 4):
-            a, b, c, d = terms[at], terms[at + 1], terms[at + 2], terms[at + 3]
-            p, q, r, s = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
-            for column in range(matrix.shape[1]):
-                near, far = p * matrix[a, column] + q * matrix[b, column], r * matrix[c, column] + s * matrix[d, column]
-                result[row, column] += near + far
+def _code_product(values: Floats, matrix: Floats, bias: Floats) -> Floats:
+    result = np.empty((len(values), CODE), np.float32)
+    _multiply(values, matrix.ravel(), bias, result, np.uint64(CODE))
     return result
+
+
+@kernel
+def _role_product(values: Floats, matrix: Floats, bias: Floats) -> Floats:
+    result = np.empty((len(values), ROLES * HIDDEN), np.float32)
+    _multiply(values, matrix.ravel(), bias, result, np.uint64(ROLES * HIDDEN))
+    return result
+
+
+@kernel
+def _score_product(values: Numbers, matrix: Floats, bias: Floats) -> Floats:
+    result = np.empty((len(values), OUTPUTS), np.float32)
+    _multiply(values, matrix.ravel(), bias, result, np.uint64(OUTPUTS))
+    return result
+
+
+@inlined
+def _multiply(values: Numbers, matrix: Floats, bias: Floats, result: Floats, width: np.uint64) -> None:
+    """`values @ matrix + bias`, four terms a pass, skipping the zeros that most activations are.
+
+    Each caller fixes the width, and indices are unsigned, so that the loops compile to straight vector code.
+    """
+    for row in range(len(values)):
+        for lane in range(width):
+            result[row, lane] = bias[lane]
+        for block in range(np.uint64(0), np.uint64(values.shape[1]), _BLOCK):
+            pending = np.uint64(0)
+            for bit in range(_BLOCK):
+                pending |= np.uint64(values[row, block + bit] != 0) << bit
+            while pending:
+                a, p, pending = _next_term(values, row, block, pending)
+                b, q, pending = _next_term(values, row, block, pending)
+                c, r, pending = _next_term(values, row, block, pending)
+                d, s, pending = _next_term(values, row, block, pending)
+                for lane in range(width):
+                    near = p * matrix[a * width + lane] + q * matrix[b * width + lane]
+                    result[row, lane] += near + (r * matrix[c * width + lane] + s * matrix[d * width + lane])
+
+
+@inlined
+def _next_term(values: Numbers, row: int, block: int, pending: np.uint64) -> tuple[np.uint64, np.float32, np.uint64]:
+    """The place and value of the lowest pending term, or a zero, and the terms that are left."""
+    term = np.uint64(block) + trailing_zeros(pending | _LAST_BIT)
+    return term, np.float32(values[row, term]) * np.float32(pending != 0), pending & (pending - np.uint64(1))
 
 
 @kernel
@@ -100,7 +146,7 @@ def add_rows(target: Floats, places: Indices, rows: Floats) -> None:
 
 
 @kernel
-def gather(rows: Numbers, units: Indices, phrases: Matches, paragraphs: Indices) -> Numbers:
+def gather(rows: Numbers, units: Indices, phrases: Phrases, paragraphs: Indices) -> Numbers:
     """The hidden layer. `units` gives a place in `rows` for each of the layout's keys."""
     edge = paragraphs[-1]
     hidden = np.empty((edge, HIDDEN), rows.dtype)
@@ -119,7 +165,7 @@ def gather(rows: Numbers, units: Indices, phrases: Matches, paragraphs: Indices)
                 for column in range(HIDDEN):
                     hidden[token, column] += rows[unit, part, column]
             match += 1
-        _rectify(hidden[first:stop].reshape(-1))
+        _rectify(hidden[first:stop].reshape(-1), hidden.dtype.type(0))
     return hidden
 
 
@@ -160,27 +206,27 @@ def echo_gains(hidden: Numbers, echoes: Echoes) -> Numbers:
 
 
 @inlined
-def _rectify(values: Numbers) -> None:
+def _rectify(values: Numbers, zero: float) -> None:
     for index in range(len(values)):
-        values[index] = values[index] if values[index] > 0 else values.dtype.type(0)
+        values[index] = max(values[index], zero)
 
 
 @kernel
 def _feature_rows(vocabulary: HashIndex, units: Units) -> Indices:
     rows = np.full(units.features.shape, ABSENT, np.int32)
     for unit in range(len(rows)):
-        for column in range(rows.shape[1]):
+        for column in range(len(rows[unit])):
             if units.features[unit, column] != NO_FEATURE:
                 rows[unit, column] = find(vocabulary, units.features[unit, column])
     return rows
 
 
 @kernel
-def _add_embeddings(codes: Floats, bias: Floats, embedding: Numbers, rows: Indices, step: np.float32) -> None:
+def _add_embeddings(codes: Floats, embedding: Numbers, rows: Indices, step: np.float32) -> None:
     for unit in range(len(rows)):
         for row in rows[unit]:
             if row != ABSENT:
                 for column in range(CODE):
                     codes[unit, column] += step * np.float32(embedding[row, column])
         for column in range(CODE):
-            codes[unit, column] = max(codes[unit, column] + bias[column], np.float32(0))
+            codes[unit, column] = max(codes[unit, column], np.float32(0))

@@ -27,12 +27,8 @@ def marginals(lattice: Lattice) -> Marginals:
 
 
 def span_probabilities(lattice: Lattice, first: Indices, stop: Indices) -> Floats:
-    """[spans, K] the probability that each span is exactly one segment of each class.
-
-    Only the spans and one token on each side are summed over: those further off hardly matter, and are most of the text.
-    """
-    near, shifts = _surroundings(lattice, first, stop)
-    return _chain_rule(marginals(near).scores, first - shifts, stop - shifts)
+    """[spans, K] the probability that each span is exactly one segment of each class."""
+    return _chain_rule(marginals(lattice).scores, first, stop)
 
 
 @kernel
@@ -113,26 +109,6 @@ def _leave(
             result.transitions[previous, label] += alpha[step, previous] * ending * link
         result.scores[token - 1, END, previous] = alpha[step, previous] * ending * onward
         beta[previous] += ending * onward
-
-
-def _surroundings(lattice: Lattice, first: Indices, stop: Indices) -> tuple[Lattice, Indices]:
-    """The lattice cut down to runs of tokens in or beside a span, and how far left that moves each span."""
-    chain = np.searchsorted(lattice.bounds, first, side="right")
-    chain_first, chain_stop = lattice.bounds[chain - 1], lattice.bounds[chain]
-    low, high = np.maximum(first - 1, chain_first), np.minimum(stop + 1, chain_stop)
-    opens = low >= np.append(0, high)[:-1]
-    closes = np.roll(opens, -1)
-    bounds = np.append(0, np.cumsum(high[closes] - low[opens])).astype(np.int32)
-    shifts = low[opens] - bounds[:-1]
-    kept = np.arange(bounds[-1]) + np.repeat(shifts, np.diff(bounds))
-    scores = lattice.scores.take(kept, axis=0)
-    # Where a run is cut out of a longer chain, its outer segments need not begin or end at the cut.
-    cut = bounds[:-1][(low > chain_first)[opens]]
-    scores[cut, BEGIN] = np.maximum(scores[cut, BEGIN], scores[cut, CONTINUE])
-    cut = bounds[1:][(high < chain_stop)[closes]] - 1
-    scores[cut, END] = np.maximum(scores[cut, END], 0)
-    transitions = lattice.transitions[kept] if len(lattice.transitions) > 1 else lattice.transitions
-    return Lattice(scores, transitions, bounds), shifts[np.cumsum(opens) - 1]
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fner.compiled import Floats
+from fner.compiled import Floats, Indices
 from fner.errors import ModelError
 from fner.models import Arrays, Part
 from fner.tagging.discriminative import Discriminative
@@ -25,7 +25,9 @@ _SUREST = 1e-4
 
 
 class Estimator(Protocol):
-    def lattice(self, tokens: Tokens) -> Lattice: ...
+    def candidates(self, tokens: Tokens) -> tuple[Lattice, Indices]:
+        """A lattice over the tokens that may be in a span, and the token at each of its places."""
+        ...
 
     def to_arrays(self) -> Arrays: ...
 
@@ -64,9 +66,10 @@ def decode(estimator: Estimator, tokens: Tokens) -> tuple[Spans, Floats]:
     """The spans, and for each a one and the log odds of its label: at this mention, and over its spelling."""
     parts = []
     for offset, chunk in _chunks(tokens):
-        lattice = estimator.lattice(chunk)
-        first, stop, label = segments(viterbi(lattice))
-        settled = settle(chunk, first, stop, label, span_probabilities(lattice, first, stop))
+        lattice, token = estimator.candidates(chunk)
+        low, high, label = segments(viterbi(lattice))
+        first, stop = token[low], token[high - 1] + 1
+        settled = settle(chunk, first, stop, label, span_probabilities(lattice, low, high))
         parts.append((first + offset, stop + offset, *settled))
     first, stop, label, own, shared = map(np.concatenate, zip(*parts, strict=True))
     return Spans(first, stop, label, own), np.column_stack([np.ones_like(own), _log_odds(own), _log_odds(shared)])

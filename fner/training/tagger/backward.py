@@ -4,13 +4,13 @@ import numpy as np
 
 from fner.compiled import Floats, Indices, inlined, kernel
 from fner.tagging.layout import Echoes
-from fner.tagging.lexicon import Matches
 from fner.tagging.network import CODE, HIDDEN, ROLES, role, window
+from fner.tagging.phrases import Phrases
 from fner.text.hashing import ABSENT
 
 
 @kernel
-def scatter(gradient: Floats, units: Indices, phrases: Matches, paragraphs: Indices) -> Floats:
+def scatter(gradient: Floats, units: Indices, phrases: Phrases, paragraphs: Indices) -> Floats:
     """The reverse of `gather`: the gradient of each unit's rows, from that of the hidden layer."""
     edge = paragraphs[-1]
     rows = np.zeros((units.max() + 1, ROLES, HIDDEN), np.float32)
@@ -36,7 +36,7 @@ def _add(rows: Floats, unit: int, part: int, gradient: Floats, token: int) -> No
 
 @kernel
 def unpool(gradient: Floats, gains: Floats, echoes: Echoes) -> Floats:
-    """The reverse of `echo_gains`: each member loses its own gradient, and the first at the maximum gets the group's."""
+    """The reverse of `echo_gains`: each member loses its own gradient, and the first at the maximum gets them all."""
     unclaimed, result = np.zeros_like(gradient), np.empty_like(gradient)
     for member, leader in enumerate(echoes.group):
         for column in range(HIDDEN):

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from fner.compiled import Flags, Floats, Hashes
+from fner.compiled import Flags, Hashes
 from fner.tagging.discriminative import Discriminative
 from fner.tagging.features import NO_FEATURE, STATE, describe
 from fner.tagging.layout import lay_out
 from fner.tagging.lexicon import Lexicon
+from fner.tagging.posteriors import Doubles
 from fner.tagging.spans import Spans
 from fner.tagging.tagger import UNCALIBRATED, Estimator, Tagger, decode
 from fner.text.hashing import distinct, mix
@@ -24,6 +25,7 @@ Batch = tuple[int, list[Labelled]]  # a corpus's number, and some of its article
 Track = Callable[[Sequence[Batch]], Iterable[Batch]]
 
 _BATCH_BYTES = 7_000  # of UTF-8, which is about as many tokens in any script
+_MIXED = 0.85  # the share of the run in which every source is read
 _WARM_UP = 100  # steps
 _VOCABULARY_BATCH = 8  # articles; a feature must be in two such batches
 
@@ -72,7 +74,7 @@ def calibrated(estimator: Estimator, held_out: Sequence[Labelled], language: str
     judged &= ~data.unknown[spans.first]
     evidence, right = evidence[judged], are_right(spans, data)[judged]
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
         odds, drift = evidence @ weights, weights - UNCALIBRATED  # the prior matters where few names are held out
         value = drift @ drift - log_expit(np.where(right, odds, -odds)).sum()
         return float(value), 2 * drift + (expit(odds) - right) @ evidence
@@ -100,11 +102,12 @@ def _vocabulary(plan: Plan, lexicon: Lexicon) -> Hashes:
 
 
 def _schedule(sources: Sequence[Source], random: np.random.Generator) -> list[Batch]:
-    """Each source's batches, spread evenly over the run."""
+    """Each source's batches, spread evenly over the run. Its end is left to the first source."""
     timed = []
     for corpus, source in enumerate(sources):
         batches = list(_batches(source, random))
-        timed += [((number + random.random()) / len(batches), corpus, batch) for number, batch in enumerate(batches)]
+        times = (np.arange(len(batches)) + random.random(len(batches))) / len(batches) * (_MIXED if corpus else 1)
+        timed += [(time, corpus, batch) for time, batch in zip(times, batches, strict=True)]
     return [(corpus, batch) for _, corpus, batch in sorted(timed, key=lambda item: item[0])]
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import expit
 
 from fner.compiled import Floats, Hashes
 from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, as_lattice
@@ -31,6 +32,7 @@ from fner.training.corpus import Aligned
 from fner.training.tagger.backward import adagrad_rows, adam, scatter, unpool
 from fner.training.tagger.objective import allowed_steps, gradient
 
+_GATE_WEIGHT = np.float32(0.3)
 _NEGLIGIBLE = 1e-6  # smaller gradients would become subnormal numbers, which are slow
 
 
@@ -38,16 +40,16 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """Chosen on the dev corpora."""
 
     rate: float = 0.004
-    embedding_rate: float = 0.05
+    embedding_rate: float = 0.04
     decay: float = 0.02
     margin: float = 1.0
-    outside_bias: float = 0.0
+    sparsity: float = 0.0005  # an L1 penalty on the activations, whose zeros cost nothing in tagging
     # A unit is read as a word never seen in training, then also without its spelling, then also as not in the lexicon.
-    identity_dropout: float = 0.3
+    identity_dropout: float = 0.4
     affix_dropout: float = 0.1
     lexicon_dropout: float = 0.05
-    feature_dropout: float = 0.1
-    hidden_dropout: float = 0.1
+    feature_dropout: float = 0.15
+    hidden_dropout: float = 0.15
 
 
 class Gradients(NamedTuple):
@@ -108,15 +110,19 @@ class Learner:
         rows = np.concatenate([role_rows(weights, kind, given) for kind, given in enumerate(codes)])
         hidden = self._dropped(gather(rows, units, layout.phrases, layout.paragraphs))
         gains = [echo_gains(hidden, echoes) for echoes in layout.echoes]
-        scores = read_out(output, weights.output_bias + convention[-1], hidden, layout.echoes, gains)
+        scores = read_out(
+            output, weights.output_bias + convention[-1], hidden, [echoes.token for echoes in layout.echoes], gains
+        )
 
         lattice = as_lattice(scores, weights.transitions, layout.paragraphs)
-        slopes = gradient(lattice, allowed_steps(data), self.settings.margin)
+        slopes, inside = gradient(lattice, allowed_steps(data), self.settings.margin)
         by_score = np.zeros_like(scores)
         by_score[:, : 3 * K] = slopes.scores.reshape(-1, 3 * K)
         by_score *= np.abs(by_score) > _NEGLIGIBLE
 
-        by_hidden, by_output = by_score @ output[0].T, [hidden.T @ by_score]
+        by_gate = _GATE_WEIGHT * (expit(hidden @ weights.gate[:-1] + weights.gate[-1]) - inside)
+
+        by_hidden, by_output = by_score @ output[0].T + np.outer(by_gate, weights.gate[:-1]), [hidden.T @ by_score]
         for matrix, echoes, gain in zip(output[1:], layout.echoes, gains, strict=True):
             at_echoes = by_score[echoes.token]
             by_output.append(gain.T @ at_echoes)
@@ -132,6 +138,7 @@ class Learner:
             output=np.stack(by_output),
             output_bias=by_score.sum(axis=0),
             transitions=slopes.transitions.astype(np.float32),
+            gate=np.append(by_gate @ hidden, by_gate.sum()),
         )
         return Gradients(dense, inputs, by_code)
 
@@ -156,6 +163,7 @@ class Learner:
 
     def _through(self, slope: Floats, values: Floats) -> Floats:
         """Takes a gradient back, in place, through the dropout and the rectifier that gave `values`."""
+        slope += np.float32(self.settings.sparsity)
         slope *= values > 0
         slope *= np.float32(1 / (1 - self.settings.hidden_dropout))
         return slope
@@ -182,4 +190,5 @@ def _initial_weights(features: int, random: np.random.Generator) -> Weights:
         output=normal((HIDDEN, OUTPUTS), 0.06, 0.01, 0.01),
         output_bias=np.zeros(OUTPUTS, np.float32),
         transitions=np.zeros((K + 1, K), np.float32),
+        gate=np.zeros(HIDDEN + 1, np.float32),
     )

@@ -27,11 +27,17 @@ def _pin(allowed: Flags, spans: Spans) -> None:
         allowed[first + 1 : stop, CONTINUE, label] = True
 
 
-def gradient(lattice: Lattice, allowed: Flags, margin: float) -> Marginals:
-    """The gradient of log Z(all paths, each raised by its mistakes) - log Z(allowed paths)."""
+def gradient(lattice: Lattice, allowed: Flags, margin: float) -> tuple[Marginals, Floats]:
+    """The gradient of log Z(all paths, each raised by its mistakes) - log Z(allowed paths).
+
+    Also the gate's target: each token's probability of being in a span, under whichever of the two gives more.
+    """
     possible = marginals(lattice._replace(scores=lattice.scores + _costs(allowed, np.float32(margin))))
     wanted = marginals(lattice._replace(scores=np.where(allowed, lattice.scores, IMPOSSIBLE)))
-    return Marginals(possible.scores - wanted.scores, possible.transitions - wanted.transitions)
+    outside = np.minimum(
+        *(both.scores[:, BEGIN, OUTSIDE] + both.scores[:, CONTINUE, OUTSIDE] for both in (possible, wanted))
+    )
+    return Marginals(possible.scores - wanted.scores, possible.transitions - wanted.transitions), 1 - outside
 
 
 @kernel

@@ -12,9 +12,11 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from fner.compiled import Floats, Hashes, Indices, kernel
+from fner.records import ENTITY_TYPES
 from fner.tagging.lexicon import DIMENSIONS, EXTENDS, KEY_BITS, LONGEST_PHRASE, WHOLE, Lexicon
 from fner.text.hashing import index_of, mix
 from fner.text.tokens import tokenise_fields
+from fner.training.corpus import Labelled
 
 _VECTOR_SPREAD = 3  # the standard deviation of a stored component: about 3.6 bits of it survive rounding
 
@@ -65,6 +67,16 @@ def list_column(folder: Path, source: WordList) -> Column:
         counts = Counter(word for name in marks for word in name.lower().split())
         return {word: count.bit_length() for word, count in counts.items()}
     return marks
+
+
+def name_column(articles: Iterable[Labelled]) -> Column:
+    """Each labelled name's commonest type, and whether one, a few or many articles give it that type."""
+    uses: Counter[tuple[str, int]] = Counter()
+    for article in articles:
+        named = [(getattr(article, field)[start:end], label) for field, start, end, label in article.mentions]
+        uses.update({(name.lower(), ENTITY_TYPES.index(label)): 1 for name, label in named if label in ENTITY_TYPES})
+    commonest_last = reversed(uses.most_common())
+    return {name: len(ENTITY_TYPES) * min(3, count.bit_length()) + label for (name, label), count in commonest_last}
 
 
 def cluster_columns(path: Path) -> list[Column]:

@@ -1,0 +1,124 @@
+"""The taggers' accuracy on the test corpora: `python -m benchmarks.tagging CORPORA [--spacy]`."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import fner
+from benchmarks.peers import load_spacy
+from fner.languages import LANGUAGES
+from fner.records import EntityType, ValueType
+from fner.tagging.spans import Spans
+from fner.tagging.tagger import PARTS, load_tagger
+from fner.text.tokens import Tokens
+from fner.training.corpus import Labelled, align
+from fner.training.evaluation import Tag, evaluate
+from fner.training.recipes import read_named
+from fner.training.tagger.variation import as_speech, in_capitals, unchanged, with_title_case_headline
+
+CORPORA = ("en/news", "en/worldwide", "en/ieer", "zh/news", "zh/msra", "es/news", "es/ancora")
+FORMS = {
+    "Mixed case": unchanged,
+    "Title Case headline": with_title_case_headline,
+    "Capitals": in_capitals,
+    "Speech": as_speech,
+}
+BANDS = (0, 0.5, 0.7, 0.9, 0.97, 1.01)
+
+SPACY_MODELS = {"en": "en_core_web_lg", "zh": "zh_core_web_sm", "es": "es_core_news_md"}
+SPACY_CLASSES: dict[EntityType | ValueType, str] = {
+    "PERSON": "PERSON PER",
+    "ORGANIZATION": "ORG",
+    "LOCATION": "GPE LOC FAC",
+    "PROPER": "NORP PRODUCT EVENT WORK_OF_ART LAW LANGUAGE MISC",
+    "DATE": "DATE",
+    "TIME": "TIME",
+    "MONEY": "MONEY",
+    "PERCENT": "PERCENT",
+}
+
+
+def spacy_tagger(language: str) -> Tag:
+    """spaCy brought to our conventions: no leading "the" or possessive, and one type for a name in an article."""
+    model = load_spacy(SPACY_MODELS[language])
+    classes = {label: ours for ours, labels in SPACY_CLASSES.items() for label in labels.split()}
+
+    def trimmed(span: Any) -> Any:
+        span = span[1:] if len(span) > 1 and span[0].lower_ == "the" else span
+        return span[:-1] if len(span) > 1 and span[-1].lower_ in ("'s", "’s") else span
+
+    def read(title: str, body: str) -> Labelled:
+        found = [
+            (field, trimmed(span), classes[span.label_])
+            for field, text in (("title", title), ("body", body))
+            for span in model(text).ents
+            if span.label_ in classes
+        ]
+        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for _, span, label in found:
+            votes[span.text][label] += 1
+        mentions: Any = [(field, s.start_char, s.end_char, votes[s.text].most_common(1)[0][0]) for field, s, _ in found]
+        return Labelled(title=title, body=body, mentions=tuple(mentions))
+
+    def tag(tokens: Tokens) -> Spans:
+        fields = [tokens.text[start : end - 1] for start, end in pairwise(tokens.field_offsets)]
+        return align(list(map(read, fields[::2], fields[1::2])), language).spans
+
+    return tag
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def accuracy(corpora: Path, with_spacy: bool) -> None:
+    row("Corpus", "Tagger", "Names", "PROPER", "Values")
+    for name in CORPORA:
+        language, articles = name[:2], read_named(corpora, [f"{name}.test"])
+        taggers: dict[str, Tag] = {estimator: load_tagger(language, estimator).tag for estimator in PARTS}
+        for label, tag in (taggers | ({"spaCy": spacy_tagger(language)} if with_spacy else {})).items():
+            scores = evaluate(tag, articles, language).scores
+            row(name, label, *(scores[group].f1 if group in scores else "" for group in ("names", "PROPER", "values")))
+
+
+def case(corpora: Path) -> None:
+    row("Corpus", "Tagger", *FORMS)
+    for language in ("en", "es"):
+        articles = read_named(corpora / language, ["news.test"])
+        for estimator in PARTS:
+            tag = load_tagger(language, estimator).tag
+            results = (evaluate(tag, list(map(form, articles)), language) for form in FORMS.values())
+            row(f"{language}/news", estimator, *(result.scores["names"].f1 for result in results))
+
+
+def judged_entities(articles: Sequence[Labelled]) -> list[tuple[float, bool]]:
+    """Each entity's confidence, and whether one of its spellings is labelled with its type."""
+    judged = []
+    for article, record in zip(articles, fner.load().pipe(item.article for item in articles), strict=True):
+        truth = {(getattr(article, field)[start:end].rstrip("."), kind) for field, start, end, kind in article.mentions}
+        for entity in record.entities:
+            right = any((mention.text.rstrip("."), entity.type) in truth for mention in entity.mentions)
+            judged.append((entity.confidence, right))
+    return judged
+
+
+def reliability(corpora: Path) -> None:
+    row("Confidence", *(f"{language}: entities | mean | right" for language in LANGUAGES))
+    judged = [np.array(judged_entities(read_named(corpora / language, ["news.test"]))) for language in LANGUAGES]
+    for low, high in pairwise(BANDS):
+        bands = [entities[(low <= entities[:, 0]) & (entities[:, 0] < high)] for entities in judged]
+        row(
+            f"{low} to {min(high, 1)}",
+            *("{} | {:.2f} | {:.2f}".format(len(band), *band.mean(axis=0)) for band in bands),
+        )
+
+
+if __name__ == "__main__":
+    accuracy(Path(sys.argv[1]), "--spacy" in sys.argv)
+    case(Path(sys.argv[1]))
+    reliability(Path(sys.argv[1]))
