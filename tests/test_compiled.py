@@ -1,0 +1,16 @@
+from fner.compiled import source_digest
+from fner.text import hashing
+
+
+def test_a_kernel_is_compiled_again_when_a_module_that_it_inlines_changes(tmp_path):
+    (tmp_path / "fner").mkdir()
+    top, middle, bottom = (tmp_path / "fner" / f"{name}.py" for name in ("top", "middle", "bottom"))
+    top.write_text("from fner.middle import step\n")
+    middle.write_text("from fner.bottom import LIMIT\n")
+    digests = []
+    for limit in (1, 2, 1):
+        bottom.write_text(f"LIMIT = {limit}\n")
+        source_digest.cache_clear()
+        digests.append(source_digest(top, tmp_path))
+    assert digests[0] == digests[2] != digests[1]
+    assert hashing.distinct.py_func.__qualname__.startswith("distinct_")
