@@ -6,8 +6,8 @@ import numpy as np
 
 from fner.compiled import Codes, Hashes, Indices, inlined, kernel
 from fner.tagging.casing import CASELESS, SETTING, SHAPE, SPACE_AFTER, SPACE_BEFORE
-from fner.tagging.lexicon import EXTENDS, LONGEST_PHRASE, WHOLE, Lexicon, entry_of
-from fner.text.hashing import ABSENT, mix
+from fner.tagging.lexicon import EXTENDS, LONGEST_PHRASE, WHOLE, Lexicon, Probes, probe
+from fner.text.hashing import mix
 from fner.text.scanner import CAPITALISED, CHARACTER, LOWER_CASE, MIXED_CASE, PUNCTUATION
 from fner.text.tokens import Tokens
 
@@ -30,11 +30,11 @@ class Phrases(NamedTuple):
 
 def find_phrases(tokens: Tokens, states: Codes, lexicon: Lexicon) -> Phrases:
     marks = tokens.folded[tokens.start].astype(np.int32)
-    return _find(lexicon, tokens.word, states, marks, tokens.end - tokens.start, tokens.paragraph_bounds)
+    return _find(lexicon.probes, tokens.word, states, marks, tokens.end - tokens.start, tokens.paragraph_bounds)
 
 
 @kernel
-def _find(lexicon: Lexicon, word: Hashes, states: Codes, marks: Indices, size: Indices, paragraphs: Indices) -> Phrases:
+def _find(probes: Probes, word: Hashes, states: Codes, marks: Indices, size: Indices, paragraphs: Indices) -> Phrases:
     found, count = np.empty((len(word) + 2 * LONGEST_PHRASE, 4), np.uint64), 0
     for paragraph in range(len(paragraphs) - 1):
         limit, run_stop = paragraphs[paragraph + 1], 0
@@ -47,7 +47,7 @@ def _find(lexicon: Lexicon, word: Hashes, states: Codes, marks: Indices, size: I
             if shape == PUNCTUATION:
                 count = _add_quoted(found, count, states, marks, first, limit)
                 continue
-            count = _add_listed(found, count, lexicon, word, first, min(limit, first + LONGEST_PHRASE))
+            count = _add_listed(found, count, probes, word, first, min(limit, first + LONGEST_PHRASE))
             if first >= run_stop and _has_capital(states[first]):
                 run_stop = _run_stop(states, size, first, min(limit, first + LONGEST_PHRASE))
                 count = _add_run(found, count, word, first, run_stop)
@@ -66,16 +66,14 @@ def _add(found: Hashes, count: int, first: int, stop: int, kind: int, key: np.ui
 
 
 @inlined
-def _add_listed(found: Hashes, count: int, lexicon: Lexicon, word: Hashes, first: int, limit: int) -> int:
+def _add_listed(found: Hashes, count: int, probes: Probes, word: Hashes, first: int, limit: int) -> int:
     key = word[first]
     for last in range(first + 1, limit):
         key = mix(key, word[last])
-        entry = entry_of(lexicon.entries, key)
-        if entry == ABSENT:
-            break
-        if lexicon.marks[entry, 0] & WHOLE:
+        listed = probe(probes, key)
+        if listed & WHOLE:
             count = _add(found, count, first, last + 1, LISTED, key)
-        if not lexicon.marks[entry, 0] & EXTENDS:
+        if not listed & EXTENDS:
             break
     return count
 

@@ -21,18 +21,18 @@ class Marginals(NamedTuple):
     transitions: Doubles  # [K + 1, K] summed over tokens
 
 
-def marginals(lattice: Lattice) -> Marginals:
+def marginals(lattice: Lattice, *, with_transitions: bool = True) -> Marginals:
     weights = np.exp(np.minimum(lattice.scores, _LARGEST_SCORE))
-    return _forward_backward(Lattice(weights, np.exp(lattice.transitions), lattice.bounds))
+    return _forward_backward(Lattice(weights, np.exp(lattice.transitions), lattice.bounds), with_transitions)
 
 
 def span_probabilities(lattice: Lattice, first: Indices, stop: Indices) -> Floats:
     """[spans, K] the probability that each span is exactly one segment of each class."""
-    return _chain_rule(marginals(lattice).scores, first, stop)
+    return _chain_rule(marginals(lattice, with_transitions=False).scores, first, stop)
 
 
 @kernel
-def _forward_backward(weights: Lattice) -> Marginals:
+def _forward_backward(weights: Lattice, with_transitions: bool) -> Marginals:
     """The lattice holds exponentials. `alpha` is scaled to sum to one at each token, and `beta` by the same factors."""
     factors, transitions = weights.scores, weights.transitions
     varies = len(transitions) > 1
@@ -67,7 +67,11 @@ def _forward_backward(weights: Lattice) -> Marginals:
                 beta[label] *= factors[token, CONTINUE, label] * scale[step]
                 result.scores[token, BEGIN, label] = entering[step, label] * fresh[label]
                 result.scores[token, CONTINUE, label] = alpha[step, label] * beta[label]
-            _leave(alpha, step, factors, token, transitions, token if varies else 0, fresh, beta, result)
+            matrix = token if varies else 0
+            if with_transitions:
+                _count_transitions(alpha, step, factors, token, transitions, matrix, fresh, result.transitions)
+            if step:
+                _leave(alpha, step, factors, token, transitions, matrix, fresh, beta, result.scores)
     return result
 
 
@@ -94,21 +98,26 @@ def _leave(
     matrix: int,
     fresh: Doubles,
     beta: Doubles,
-    result: Marginals,
+    expected: Floats,
 ) -> None:
     """Adds to `beta` the backward mass of ending a segment just before `token`."""
-    if step == 0:
-        for label in range(K):
-            result.transitions[START, label] += links[matrix, START, label] * fresh[label]
-        return
     for previous in range(K):
-        ending, onward = factors[token - 1, END, previous], 0.0
+        onward = 0.0
         for label in range(K):
-            link = links[matrix, previous, label] * fresh[label]
-            onward += link
-            result.transitions[previous, label] += alpha[step, previous] * ending * link
-        result.scores[token - 1, END, previous] = alpha[step, previous] * ending * onward
-        beta[previous] += ending * onward
+            onward += links[matrix, previous, label] * fresh[label]
+        ending = factors[token - 1, END, previous] * onward
+        expected[token - 1, END, previous] = alpha[step, previous] * ending
+        beta[previous] += ending
+
+
+@inlined
+def _count_transitions(
+    alpha: Doubles, step: int, factors: Floats, token: int, links: Floats, matrix: int, fresh: Doubles, counts: Doubles
+) -> None:
+    for previous in range(0 if step else START, K if step else START + 1):
+        closed = alpha[step, previous] * factors[token - 1, END, previous] if step else 1.0
+        for label in range(K):
+            counts[previous, label] += closed * links[matrix, previous, label] * fresh[label]
 
 
 @kernel

@@ -39,7 +39,7 @@ class HashIndex(NamedTuple):
 def index_of(keys: Hashes) -> HashIndex:
     """Indexes distinct hashes."""
     slots = empty_slots(len(keys))
-    enter(HashIndex(keys, slots), 0, len(keys))
+    enter(HashIndex(keys, slots), np.arange(len(keys), dtype=np.int32))
     return HashIndex(keys, slots)
 
 
@@ -52,12 +52,16 @@ def empty_slots(capacity: int) -> Indices:
 
 
 @inlined
+def home_slot(key: np.uint64, slots: int) -> int:
+    return int(np.int64(key >> _HALF)) & (slots - 1)
+
+
+@inlined
 def slot_of(keys: Hashes, slots: Indices, key: np.uint64) -> int:
     """The slot that holds `key`, or the free one where it belongs."""
-    mask = len(slots) - 1
-    slot = int(np.int64(key >> _HALF)) & mask
+    slot = home_slot(key, len(slots))
     while slots[slot] != ABSENT and keys[slots[slot]] != key:
-        slot = (slot + 1) & mask
+        slot = (slot + 1) & (len(slots) - 1)
     return slot
 
 
@@ -76,9 +80,9 @@ def find_all(index: HashIndex, keys: Hashes) -> Indices:
 
 
 @kernel
-def enter(index: HashIndex, first: int, stop: int) -> None:
-    """Makes the keys in a range of positions findable."""
-    for position in range(first, stop):
+def enter(index: HashIndex, positions: Indices) -> None:
+    """Makes the keys at some positions findable."""
+    for position in positions:
         index.slots[slot_of(index.keys, index.slots, index.keys[position])] = position
 
 
