@@ -24,6 +24,7 @@ from fner.training.tagger.word_lists import (
     list_column,
     name_column,
     rank_columns,
+    value_column,
 )
 from fner.training.terms import train_terms
 
@@ -85,7 +86,7 @@ def train_fold(
 def assemble_lexicon(corpora: Path, packages: Path, language: str, recipe: Recipe) -> Lexicon:
     lists = corpora / "lexicons"
     vectors = _read_vectors(packages, recipe.vectors, recipe.vector_words) if recipe.vectors else None
-    columns = [list_column(lists, source) for source in recipe.lists]
+    columns = [value_column(language), *(list_column(lists, source) for source in recipe.lists)]
     if vectors:
         columns += rank_columns(vectors.words)
     if recipe.clusters:

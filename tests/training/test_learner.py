@@ -10,7 +10,9 @@ from fner.training.tagger.learner import Learner, Settings
 from fner.training.tagger.objective import allowed_steps
 from fner.training.tagger.word_lists import build_lexicon
 
-EXACT = Settings(margin=0, sparsity=0, identity_dropout=0, affix_dropout=0, lexicon_dropout=0, feature_dropout=0, hidden_dropout=0)
+EXACT = Settings(
+    margin=0, sparsity=0, identity_dropout=0, affix_dropout=0, lexicon_dropout=0, feature_dropout=0, hidden_dropout=0
+)
 ARTICLE = Labelled(
     title="Ada Quill visits 北京",
     body='In 北京, Quill read "Salt" on Monday',

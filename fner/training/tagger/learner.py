@@ -7,6 +7,7 @@ from msgspec import Struct
 from scipy.special import expit
 
 from fner.compiled import Floats, Hashes
+from fner.tagging.casing import SHAPE
 from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, as_lattice
 from fner.tagging.features import IDENTITY, MARKS, PREFIXES, STATE, describe
 from fner.tagging.lattice import K
@@ -27,7 +28,8 @@ from fner.tagging.network import (
     read_out,
     role_rows,
 )
-from fner.text.hashing import ABSENT, distinct, find_all, index_of
+from fner.text.hashing import ABSENT, distinct, find_all, index_of, mix
+from fner.text.scanner import CAPITALISED, MIXED_CASE
 from fner.training.corpus import Aligned
 from fner.training.tagger.backward import adagrad_rows, adam, scatter, unpool
 from fner.training.tagger.objective import allowed_steps, gradient
@@ -43,12 +45,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     embedding_rate: float = 0.04
     decay: float = 0.02
     margin: float = 1.0
+    blend: float = 0.0  # the share of the second corpus's own output layer that the finished tagger keeps
     sparsity: float = 0.0005  # an L1 penalty on the activations, whose zeros cost nothing in tagging
     # A unit is read as a word never seen in training, then also without its spelling, then also as not in the lexicon.
     identity_dropout: float = 0.4
     affix_dropout: float = 0.1
     lexicon_dropout: float = 0.05
     feature_dropout: float = 0.15
+    plain_dropout: float = 0.3  # scales those four for words with no capital, which are seldom new
     hidden_dropout: float = 0.15
 
 
@@ -59,7 +63,7 @@ class Gradients(NamedTuple):
 
 
 class Learner:
-    """Each corpus but the first adds an output layer of its own, which absorbs its conventions and is then dropped."""
+    """Each corpus but the first adds an output layer of its own, which absorbs its conventions."""
 
     def __init__(
         self, lexicon: Lexicon, features: Hashes, corpora: int, settings: Settings, random: np.random.Generator
@@ -67,6 +71,8 @@ class Learner:
         self.lexicon, self.vocabulary = lexicon, index_of(features)
         self.settings, self.random = settings, random
         self.weights = _initial_weights(len(features), random)
+        plain = [mix(STATE, state) for state in range(256) if not CAPITALISED <= state & SHAPE <= MIXED_CASE]
+        self._is_plain = np.append(np.isin(features, np.array(plain, np.uint64)), False)  # the last is for ABSENT
         self._history = np.full(len(features), 0.01, np.float32)
         self._dense = [_Adam(array) for array in self.weights[1:]]
         self._conventions = [_Adam(np.zeros((HIDDEN + 1, OUTPUTS), np.float32)) for _ in range(corpora)]
@@ -85,6 +91,9 @@ class Learner:
         embedding = np.rint(self.weights.embedding / EMBEDDING_STEP).clip(-127, 127).astype(np.int8)
         used = embedding.any(axis=1)
         weights = Weights(embedding[used], *(array.copy() for array in self.weights[1:]))
+        for convention in self._conventions[1:2]:
+            weights.output[0] += self.settings.blend * convention.weights[:-1]
+            weights.output_bias[:] += self.settings.blend * convention.weights[-1]
         return Discriminative(self.lexicon, index_of(self.vocabulary.keys[used]), weights)
 
     def step(self, data: Aligned, corpus: int, pace: float) -> None:
@@ -145,9 +154,10 @@ class Learner:
     def _thinned(self, inputs: Inputs) -> Inputs:
         """Hides features for the whole batch, as they will be missing for a whole article in new text."""
         rows, settings = inputs.rows, self.settings
-        hidden = self.random.random(rows.shape, np.float32) < settings.feature_dropout
+        rarity = np.where(self._is_plain[rows[:, STATE], None], np.float32(settings.plain_dropout), np.float32(1))
+        hidden = self.random.random(rows.shape, np.float32) < settings.feature_dropout * rarity
         hidden[:, STATE] = False
-        draw = self.random.random((len(rows), 1), np.float32)
+        draw = self.random.random((len(rows), 1), np.float32) / rarity
         hidden[:, IDENTITY : IDENTITY + 1] |= draw < settings.identity_dropout
         hidden[:, PREFIXES:MARKS] |= draw < settings.affix_dropout
         hidden[:, MARKS:] |= draw < settings.lexicon_dropout

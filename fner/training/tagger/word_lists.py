@@ -12,9 +12,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from fner.compiled import Floats, Hashes, Indices, kernel
+from fner.languages import read_table
 from fner.records import ENTITY_TYPES
 from fner.tagging.lexicon import DIMENSIONS, EXTENDS, KEY_BITS, LONGEST_PHRASE, WHOLE, Lexicon
-from fner.text.hashing import index_of, mix
+from fner.text.hashing import mix
 from fner.text.tokens import tokenise_fields
 from fner.training.corpus import Labelled
 
@@ -33,6 +34,16 @@ class WordList(Struct, frozen=True, forbid_unknown_fields=True):
     least: float = 0  # the smallest count to keep
     drop: tuple[str, ...] = ()  # last words, such as "Inc.", without which a name is listed too
     by_word: bool = False  # list the names' words, by how many names have each
+
+
+class _Numerals(Struct):
+    words: dict[str, str]
+    scales: dict[str, str]
+
+
+class _ValueWords(Struct):
+    numbers: _Numerals
+    words: dict[str, dict[str, str]]
 
 
 class WordVectors(NamedTuple):
@@ -79,6 +90,13 @@ def name_column(articles: Iterable[Labelled]) -> Column:
     return {name: len(ENTITY_TYPES) * min(3, count.bit_length()) + label for (name, label), count in commonest_last}
 
 
+def value_column(language: str) -> Column:
+    """The words that values are read from, by kind: months, currencies, numerals and so on."""
+    table = read_table(language, "values", _ValueWords)
+    kinds = [table.numbers.words, table.numbers.scales, *table.words.values()]
+    return {word: mark for mark, kind in enumerate(kinds, 1) for words in kind.values() for word in words.split(", ")}
+
+
 def cluster_columns(path: Path) -> list[Column]:
     """Brown clusters of the lower-case and capitalised forms, whole and by the first eight bits."""
     forms: tuple[dict[str, int], ...] = ({}, {})
@@ -121,7 +139,7 @@ def build_lexicon(language: str, columns: Sequence[Column], vectors: WordVectors
     capitalised = np.array([word != word.lower() for word in vectors.words], np.intp)
     senses = np.zeros((len(keys), 2), np.int32)
     senses[np.searchsorted(keys, keyed[0][0])[::-1], capitalised[::-1]] = rows[::-1] + 1
-    return Lexicon(index_of(keys), marks, senses, _compress(vectors.table[used]))
+    return Lexicon.of(keys, marks, senses, _compress(vectors.table[used]))
 
 
 def phrase_keys(phrases: Sequence[str], language: str) -> tuple[Hashes, Hashes]:
