@@ -80,6 +80,7 @@ def new_consumer(settings: Settings, **options: Any) -> Any:
         "isolation_level": "read_committed",  # which also makes the broker give only stable committed offsets
         "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
+        "fetch_max_wait_ms": 200,  # a fetch that waits on quiet partitions holds up the next one for a busy partition
         "fetch_max_bytes": 8 << 20,
         "max_partition_fetch_bytes": 2 << 20,
     }

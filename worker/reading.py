@@ -20,7 +20,7 @@ def read_between(
     unread = {partition: start for partition, start in starts.items() if 0 <= start < ends[partition]}
     if not unread:
         return
-    with closing(new_consumer(settings, fetch_max_wait_ms=100)) as consumer:
+    with closing(new_consumer(settings)) as consumer:
         consumer.assign(list(unread))
         for partition, start in unread.items():
             consumer.seek(partition, start)

@@ -1,8 +1,9 @@
-"""A proxy in front of a local broker, which can lose Kafka's requests and replies by kind."""
+"""A proxy in front of a local broker, which can delay Kafka's requests and lose its replies, by kind."""
 
 import socket
 import socketserver
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from typing import BinaryIO, Self
@@ -23,8 +24,8 @@ class Proxy(socketserver.ThreadingTCPServer):
         self.address = f"{LOOPBACK}:{port}"
         self.listener = f"PROXIED://{LOOPBACK}:{self.target}"
         self.advertised = f"PROXIED://{self.address}"
-        self.swallowed: set[int] = set()  # requests of these kinds never reach the broker
-        self.replies_to_drop: Counter[int] = Counter()  # these do, but the connection breaks in place of the reply
+        self.delays: dict[int, float] = {}  # seconds
+        self.replies_to_drop: Counter[int] = Counter()  # the broker acts, but the connection breaks before its reply
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -50,9 +51,8 @@ class _Connection(socketserver.StreamRequestHandler):
         ):
             while request := _frame(self.rfile):  # type: ignore[arg-type]
                 kind = int.from_bytes(request[4:6])
-                if kind in proxy.swallowed:
-                    self.rfile.read()
-                    return
+                if delay := proxy.delays.get(kind):
+                    time.sleep(delay)
                 broker.sendall(request)
                 if not (reply := _frame(replies)):
                     return

@@ -91,7 +91,7 @@ def cluster(tmp_path_factory, certificates):
 @pytest.fixture
 def proxy(cluster):
     yield cluster.proxy
-    cluster.proxy.swallowed.clear()
+    cluster.proxy.delays.clear()
     cluster.proxy.replies_to_drop.clear()
 
 

@@ -56,13 +56,14 @@ def finish_afresh(exchange, service):
 
 
 def test_records_that_expire_undelivered_fail_the_commit(service, new_exchange, proxy):
-    impatient = {"delivery_timeout_ms": 3000, "request_timeout_ms": 2000}
+    """Each record is a batch, and the later ones expire in the queue. A retried one the client would notice."""
+    impatient = {"delivery_timeout_ms": 3000, "request_timeout_ms": 2800, "batch_size": 1}
     exchange = new_exchange(kafka_brokers=proxy.address, transaction_timeout=30, kafka_options=impatient)
     batch = take(exchange)
-    proxy.swallowed.add(PRODUCE)
+    proxy.delays[PRODUCE] = 1.2
     with pytest.raises(ReconnectError):
         copy(exchange, batch)
-    proxy.swallowed.clear()
+    proxy.delays.clear()
     finish_afresh(exchange, service)
     assert service.records() == [0, 1, 2, 3, 4]
 
