@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fner.compiled import Codes, Flags, Hashes, Indices, kernel
+from fner.compiled import Codes, Flags, Hashes, Indices, inlined, kernel
 from fner.languages import read_table
 from fner.names.forms import spelling
 from fner.text.characters import CodePoints
-from fner.text.hashing import ABSENT, HashIndex, empty_slots, find_all, index_of, mix, slot_of
+from fner.text.hashing import mix
 from fner.text.scanner import CAPITALS, CHARACTER
 from fner.text.tokens import Tokens, tokenise_fields
 
 PLAIN, SPEECH, PLACE, PRONOUN, JOINER, ROLE, PEOPLE, EDGE = range(8)  # EDGE stands beyond the ends of a sentence
 
 _STEM = 4  # letters: Iran and Iranian, México and mexicano
+_SPARSENESS = 6  # slots for each word of a vocabulary
 
 
 class FocusTable(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,8 +33,10 @@ class FocusTable(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Vocabulary(NamedTuple):
-    words: HashIndex
-    kind: Codes  # of each word, and then PLAIN for ABSENT
+    """An open-addressed table, all zero in its free slots."""
+
+    words: Hashes
+    kind: Codes
     stem: Hashes
 
 
@@ -50,7 +53,9 @@ class Words(NamedTuple):
 def read_words(tokens: Tokens) -> Words:
     stems, kinds = _stems(tokens, _vocabulary(tokens.language))
     content = (tokens.end - tokens.start >= _STEM) | (tokens.shape == CHARACTER) | (tokens.shape == CAPITALS)
-    return _compare(stems, kinds, content, tokens.field_bounds)
+    words = Words(kinds, *np.zeros((4, len(stems) + 1), np.int32))
+    _compare(stems, content, tokens.field_bounds, words)
+    return words
 
 
 @cache
@@ -64,46 +69,69 @@ def _vocabulary(language: str) -> Vocabulary:
     }
     words = tokenise_fields(list(kinds), language)
     roots = tokenise_fields([stems.get(word, word) for word in kinds], language)
-    nothing = Vocabulary(index_of(np.empty(0, np.uint64)), np.zeros(1, np.uint8), np.empty(0, np.uint64))
-    return Vocabulary(
-        index_of(words.word[words.field_bounds[:-1]]),
-        np.array([*kinds.values(), PLAIN], np.uint8),
-        _stems(roots, nothing)[0][roots.field_bounds[:-1]],
-    )
+    size = 1 << (_SPARSENESS * len(kinds)).bit_length()
+    vocabulary = Vocabulary(np.zeros(size, np.uint64), np.zeros(size, np.uint8), np.zeros(size, np.uint64))
+    root_stems = _stems(roots, vocabulary)[0][roots.field_bounds[:-1]]
+    for word, kind, stem in zip(words.word[words.field_bounds[:-1]], kinds.values(), root_stems, strict=True):
+        slot = _slot(vocabulary.words, size - 1, word)
+        vocabulary.words[slot], vocabulary.kind[slot], vocabulary.stem[slot] = word, kind, stem
+    return vocabulary
 
 
 def _stems(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Hashes, Codes]:
-    entries = find_all(vocabulary.words, tokens.word)
-    stems = _first_letters(tokens.folded, tokens.start, tokens.end, spelling(tokens.language).unaccented)
-    listed = np.flatnonzero(entries != ABSENT)
-    stems[listed] = vocabulary.stem[entries[listed]]
-    return stems, vocabulary.kind.take(entries)
+    stems, kinds = np.empty(len(tokens.word), np.uint64), np.empty(len(tokens.word), np.uint8)
+    unaccented = spelling(tokens.language).unaccented
+    _look_up(tokens.folded, tokens.start, tokens.end, tokens.word, unaccented, vocabulary, stems, kinds)
+    return stems, kinds
+
+
+# Both kernels avoid branches that depend on the word, which the processor could not foresee.
 
 
 @kernel
-def _first_letters(folded: CodePoints, start: Indices, end: Indices, unaccented: CodePoints) -> Hashes:
-    stems = np.empty(len(start), np.uint64)
-    for token in range(len(start)):
+def _look_up(
+    folded: CodePoints,
+    start: Indices,
+    end: Indices,
+    word: Hashes,
+    unaccented: CodePoints,
+    vocabulary: Vocabulary,
+    stems: Hashes,
+    kinds: Codes,
+) -> None:
+    listed, mask = vocabulary.words, len(vocabulary.words) - 1
+    for token in range(len(word)):
         letters = np.uint64(0)
-        for position in range(start[token], min(end[token], start[token] + _STEM)):
-            point = folded[position]
-            letters = letters << np.uint64(16) ^ np.uint64(unaccented[point] if point < len(unaccented) else point)
-        stems[token] = mix(np.uint64(0), letters)
-    return stems
+        for offset in range(_STEM):
+            point = folded[min(start[token] + offset, end[token] - 1)]  # a short word repeats its last letter
+            plain = unaccented[min(point, len(unaccented) - 1)]
+            letters = letters << np.uint64(16) ^ np.uint64(plain if point < len(unaccented) else point)
+        slot = _slot(listed, mask, word[token])
+        stem = vocabulary.stem[slot]
+        stems[token], kinds[token] = stem if stem else mix(np.uint64(0), letters), vocabulary.kind[slot]
 
 
 @kernel
-def _compare(stems: Hashes, kinds: Codes, content: Flags, field_bounds: Indices) -> Words:
-    counts = np.zeros((4, len(stems) + 1), np.int32)
-    first, uses, echoes, pronouns = counts[0], counts[1], counts[2], counts[3]
+def _compare(stems: Hashes, content: Flags, field_bounds: Indices, words: Words) -> None:
+    kinds, firsts, uses, echoes, pronouns = words
     for title in range(0, len(field_bounds) - 1, 2):
-        slots = empty_slots(int(field_bounds[title + 2] - field_bounds[title]))
+        size = 64
+        while size < 2 * (field_bounds[title + 2] - field_bounds[title]):
+            size *= 2
+        seen, first_seen = np.zeros(size, np.uint64), np.full(size, len(stems), np.int32)
         for token in range(field_bounds[title], field_bounds[title + 2]):
-            slot = slot_of(stems, slots, stems[token])
-            if slots[slot] == ABSENT:
-                slots[slot] = token
-            first[token] = slots[slot]
-            uses[first[token]] += 1
-            echoes[token + 1] = echoes[token] + (content[token] & (first[token] < field_bounds[title + 1]))
+            slot = _slot(seen, size - 1, stems[token])
+            first = min(first_seen[slot], token)
+            seen[slot], first_seen[slot], firsts[token] = stems[token], first, first
+            uses[first] += 1
+            echoes[token + 1] = echoes[token] + (content[token] & (first < field_bounds[title + 1]))
             pronouns[token + 1] = pronouns[token] + (kinds[token] == PRONOUN)
-    return Words(kinds, first, uses, echoes, pronouns)
+
+
+@inlined
+def _slot(table: Hashes, mask: int, key: np.uint64) -> int:
+    """Where `key` is in an open-addressed table, or the zero where it belongs."""
+    slot = np.int64(key >> np.uint64(32)) & mask
+    while (table[slot] != key) & (table[slot] != 0):
+        slot = (slot + 1) & mask
+    return int(slot)

@@ -20,6 +20,8 @@ from fner.text.tokens import Tokens
 
 KEY_PREFIXES = tuple(f"{name.lower()}:" for name in CLASSES)
 
+_TRUSTED = 0.7  # confidence
+
 _SCHEMES = {"exact": match_exactly, "partial": match_partially}
 
 
@@ -62,10 +64,10 @@ def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indi
 def _describe(
     tokens: Tokens, mentions: Mentions, names: Names, of_mention: Indices, keyed_by: Indices, lexicon: Lexicon
 ) -> Entities:
-    native = _is_native(names.forms, tokens.language)[names.of_mention]
+    standing = (_is_native(names.forms, tokens.language) << 1 | _is_trusted(names))[names.of_mention]
     length = (mentions.end - mentions.start).astype(np.int64)
     # The longest spelling, and of equals one from the body, where case is reliable.
-    head = best_of(of_mention, native << 24 | length << 2 | 2 * ~mentions.furniture | mentions.field & 1)
+    head = best_of(of_mention, standing << 24 | length << 2 | 2 * ~mentions.furniture | mentions.field & 1)
     places = zip(mentions.start[head].tolist(), mentions.end[head].tolist(), strict=True)
     usual = lexicon.label[names.entry[keyed_by]]
     return Entities(
@@ -93,11 +95,16 @@ def best_of(group: Indices, merit: NDArray[np.int64]) -> Indices:
 
 
 def _rank_as_key(names: Names, lexicon: Lexicon, language: str) -> NDArray[np.int64]:
-    """An entity is keyed by its fullest name in the language's script; a person, by their best known full name."""
+    """An entity is keyed by its fullest trusted name in the language's script; a person, by their best known one."""
     forms = names.forms
     fame = ((names.label == PERSON) & forms.has_parts) * (1 + np.minimum(lexicon.articles[names.entry], 0xFFE))
     size = np.minimum(forms.letters, 0x3FF) << 8 | np.minimum(names.mentions, 0xFF)
-    return np.asarray(_is_native(forms, language) << 30 | fame << 18 | size, np.int64)
+    return np.asarray(_is_native(forms, language) << 31 | _is_trusted(names) << 30 | fame << 18 | size, np.int64)
+
+
+def _is_trusted(names: Names) -> Flags:
+    """The longest name is often the tagger's slip, as in "If Arcelor"."""
+    return np.asarray((names.confidence >= _TRUSTED) | (names.entry != ABSENT))
 
 
 def _is_native(forms: Forms, language: str) -> Flags:

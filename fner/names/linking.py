@@ -10,8 +10,8 @@ from fner.names.names import Names
 from fner.names.pairs import Pairs
 from fner.text.hashing import ABSENT
 
-LIKELY = 0.6  # a pair is linked above this probability
-LEAD = 0.3  # and only if no other entity comes within this of it
+LIKELY = 0.45  # a pair is linked above this probability
+LEAD = 0.15  # and only if no other entity comes within this of it
 
 _FAME, _COUNTS, _DOUBTS = np.array([1, 5, 20, 100]), np.array([2, 4]), np.array([0.5, 0.8, 0.95])  # edges of bins
 
@@ -27,7 +27,9 @@ LINK_CUES = Cues(
         "relation types usual_type",
         "relation long_type order rivals",
         "relation long_type rivals introduced long_count",
+        "relation long_type rivals titles",
         "relation same_type doubts",
+        "types short_doubt",
         "relation long_type counts",
         "relation long_type cuts",
         "relation long_type short_capitals bracketed",
@@ -54,6 +56,7 @@ def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
     count = _COUNTS.searchsorted(names.mentions, side="right")
     doubt = _DOUBTS.searchsorted(names.confidence)
     script = words.role[forms.first] // CHARACTER
+    titled = names.titled
     cuts = _at_separator(names, short, long)
     earliest = np.full(len(label), len(label))
     np.minimum.at(earliest, short, long)
@@ -79,6 +82,8 @@ def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
             "order": short < long,
             "rivals": np.minimum(np.bincount(short)[short], 3),
             "introduced": long == earliest[short],
+            "titles": titled[short] * 2 + titled[long],
+            "short_doubt": doubt[short],
             "long_count": count[long],
             "counts": count[short] * 4 + count[long],
             "doubts": doubt[short] * 4 + doubt[long],

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Floats, Hashes, Indices
+from fner.compiled import Codes, Flags, Floats, Hashes, Indices
 from fner.names.forms import Forms, find_forms
 from fner.names.lexicon import Lexicon, identify
 from fner.names.mentions import Mentions
@@ -24,6 +24,7 @@ class Names(NamedTuple):
     forms: Forms
     mentions: Indices  # how many
     confidence: Floats  # their mean
+    titled: Flags  # whether the title has it
     entry: Indices  # in the lexicon, or ABSENT
     key: Indices  # among the lexicon's, or ABSENT
     identity: Hashes  # stands for the key that the name would have on its own
@@ -38,8 +39,8 @@ def find_names(tokens: Tokens, mentions: Mentions, lexicon: Lexicon) -> Names:
     entry = find_all(lexicon.forms, forms.hash)
     key = lexicon.key[entry]
     identity = np.where(key == ABSENT, identify(forms.hash, label), lexicon.identities[key])
-    article = mentions.article[first_mention]
-    return Names(of_mention, first_mention, article, label, forms, count, confidence, entry, key, identity)
+    article, titled = mentions.article[first_mention], mentions.field[first_mention] & 1 == 0
+    return Names(of_mention, first_mention, article, label, forms, count, confidence, titled, entry, key, identity)
 
 
 def distinct_within(unit: Indices, hashes: Hashes) -> tuple[Indices, Indices]:

@@ -34,7 +34,6 @@ Classifiers = dict[ClassifierName, Classifier]
 
 UNLABELLED = ("unlabelled.jsonl.gz", "silver.train.jsonl.gz")  # counted where a language has them
 
-_SHORTENED = 3  # one article in so many is also learnt without its title, and another as a brief
 _HELD_OUT = 5  # one article in so many
 _FEWEST_TO_HOLD_OUT = 25
 
@@ -101,7 +100,7 @@ def train_classifiers(
     shortened = [
         read(batch)
         for read, articles in sources
-        for batch in in_batches(untitled(articles[::_SHORTENED]) + briefs(articles[1::_SHORTENED], language))
+        for batch in in_batches(untitled(articles[::2]) + briefs(articles, language))
     ]
     features, focused = joined(whole)
     classifiers: Classifiers = {name: kind.train(features, focused) for name, kind in PAPER_CLASSIFIERS.items()}

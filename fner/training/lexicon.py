@@ -151,7 +151,7 @@ def _with_link_weights(lexicon: Lexicon, labelled: Iterable[tuple[Tagged, Answer
         pairs = find_pairs(tokens, mentions, names, lexicon)
         entity = np.full(len(names.label), UNLISTED, np.int32)
         np.maximum.at(entity, names.of_mention, answers.entity)
-        judged = (entity[pairs.short] != UNLISTED) & (entity[pairs.long] != UNLISTED)
+        judged = entity[pairs.short] != UNLISTED  # a long name that the labels lack is a slip, and a wrong link
         cues.append(link_cues(names, pairs, lexicon)[:, judged])
         same.append((entity[pairs.short] == entity[pairs.long])[judged])
     truth = np.concatenate(same)
