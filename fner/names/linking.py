@@ -11,7 +11,7 @@ from fner.names.pairs import Pairs
 from fner.text.hashing import ABSENT
 
 LIKELY = 0.45  # a pair is linked above this probability
-LEAD = 0.15  # and only if no other entity comes within this of it
+LEAD = 0.25  # and only if no other entity comes within this of it
 
 _FAME, _COUNTS, _DOUBTS = np.array([1, 5, 20, 100]), np.array([2, 4]), np.array([0.5, 0.8, 0.95])  # edges of bins
 
