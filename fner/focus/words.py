@@ -72,9 +72,8 @@ def _vocabulary(language: str) -> Vocabulary:
     size = 1 << (_SPARSENESS * len(kinds)).bit_length()
     vocabulary = Vocabulary(np.zeros(size, np.uint64), np.zeros(size, np.uint8), np.zeros(size, np.uint64))
     root_stems = _stems(roots, vocabulary)[0][roots.field_bounds[:-1]]
-    for word, kind, stem in zip(words.word[words.field_bounds[:-1]], kinds.values(), root_stems, strict=True):
-        slot = _slot(vocabulary.words, size - 1, word)
-        vocabulary.words[slot], vocabulary.kind[slot], vocabulary.stem[slot] = word, kind, stem
+    slots = _enter(vocabulary.words, words.word[words.field_bounds[:-1]])
+    vocabulary.kind[slots], vocabulary.stem[slots] = list(kinds.values()), root_stems
     return vocabulary
 
 
@@ -85,7 +84,16 @@ def _stems(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Hashes, Codes]:
     return stems, kinds
 
 
-# Both kernels avoid branches that depend on the word, which the processor could not foresee.
+@kernel
+def _enter(table: Hashes, keys: Hashes) -> Indices:
+    slots = np.empty(len(keys), np.int32)
+    for number in range(len(keys)):
+        slots[number] = _slot(table, len(table) - 1, keys[number])
+        table[slots[number]] = keys[number]
+    return slots
+
+
+# The next two kernels avoid branches that depend on the word, which the processor could not foresee.
 
 
 @kernel
