@@ -1,5 +1,6 @@
 """The taggers' accuracy on the test corpora: `python -m benchmarks.tagging CORPORA [--spacy]`."""
 
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 import fner
 from benchmarks.peers import load_spacy
@@ -29,6 +31,7 @@ FORMS = {
     "Speech": as_speech,
 }
 BANDS = (0, 0.5, 0.7, 0.9, 0.97, 1.01)
+_CORE = re.compile(r"(?:(?:the|el|la|los|las)\s+)?(.+?)(?:['’]s?)?", re.IGNORECASE | re.DOTALL)
 
 SPACY_MODELS = {"en": "en_core_web_lg", "zh": "zh_core_web_sm", "es": "es_core_news_md"}
 SPACY_CLASSES: dict[EntityType | ValueType, str] = {
@@ -44,17 +47,13 @@ SPACY_CLASSES: dict[EntityType | ValueType, str] = {
 
 
 def spacy_tagger(language: str) -> Tag:
-    """spaCy brought to our conventions: no leading "the" or possessive, and one type for a name in an article."""
+    """spaCy with our classes, and with one type for a name in an article."""
     model = load_spacy(SPACY_MODELS[language])
     classes = {label: ours for ours, labels in SPACY_CLASSES.items() for label in labels.split()}
 
-    def trimmed(span: Any) -> Any:
-        span = span[1:] if len(span) > 1 and span[0].lower_ == "the" else span
-        return span[:-1] if len(span) > 1 and span[-1].lower_ in ("'s", "’s") else span
-
     def read(title: str, body: str) -> Labelled:
         found = [
-            (field, trimmed(span), classes[span.label_])
+            (field, span, classes[span.label_])
             for field, text in (("title", title), ("body", body))
             for span in model(text).ents
             if span.label_ in classes
@@ -72,6 +71,30 @@ def spacy_tagger(language: str) -> Tag:
     return tag
 
 
+def lenient_f1(tag: Tag, articles: Sequence[Labelled], language: str) -> dict[str, float]:
+    """Conventions differ on a leading article and a possessive, so both are cut from labels and mentions alike."""
+
+    def core(text: str, start: int, end: int) -> tuple[int, int]:
+        match = _CORE.fullmatch(text, start, end)
+        return match.span(1) if match else (start, end)
+
+    def trimmed_tag(tokens: Tokens) -> Spans:
+        spans = tag(tokens)
+        places = zip(tokens.start[spans.first], tokens.end[spans.stop - 1], strict=True)
+        start, end = np.array([core(tokens.text, *place) for place in places]).T
+        first, stop = tokens.end.searchsorted(start, "right"), tokens.start.searchsorted(end)
+        return spans._replace(first=first.astype(np.int32), stop=stop.astype(np.int32))
+
+    def trimmed(article: Labelled) -> Labelled:
+        marks = (
+            (field, *core(getattr(article, field), start, end), kind) for field, start, end, kind in article.mentions
+        )
+        return replace(article, mentions=tuple(marks))
+
+    scores = evaluate(trimmed_tag, list(map(trimmed, articles)), language).scores
+    return {group: score.f1 for group, score in scores.items() if score.found}
+
+
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
@@ -82,8 +105,9 @@ def accuracy(corpora: Path, with_spacy: bool) -> None:
         language, articles = name[:2], read_named(corpora, [f"{name}.test"])
         taggers: dict[str, Tag] = {estimator: load_tagger(language, estimator).tag for estimator in PARTS}
         for label, tag in (taggers | ({"spaCy": spacy_tagger(language)} if with_spacy else {})).items():
-            scores = evaluate(tag, articles, language).scores
-            row(name, label, *(scores[group].f1 if group in scores else "" for group in ("names", "PROPER", "values")))
+            scores = lenient_f1(tag, articles, language)
+            others = [scores.get(group, "") if name.endswith("news") else "" for group in ("PROPER", "values")]
+            row(name, label, scores["names"], *others)
 
 
 def case(corpora: Path) -> None:
@@ -92,8 +116,8 @@ def case(corpora: Path) -> None:
         articles = read_named(corpora / language, ["news.test"])
         for estimator in PARTS:
             tag = load_tagger(language, estimator).tag
-            results = (evaluate(tag, list(map(form, articles)), language) for form in FORMS.values())
-            row(f"{language}/news", estimator, *(result.scores["names"].f1 for result in results))
+            results = (lenient_f1(tag, list(map(form, articles)), language) for form in FORMS.values())
+            row(f"{language}/news", estimator, *(result["names"] for result in results))
 
 
 def judged_entities(articles: Sequence[Labelled]) -> list[tuple[float, bool]]:
