@@ -63,7 +63,7 @@ class Settings(BaseSettings):
     kafka_options: dict[str, Any] = Field(default={}, repr=False)
 
     delivery: Literal["exactly-once", "at-least-once"] = "exactly-once"
-    batch_size: int = Field(default=500, ge=1, le=10_000)
+    batch_size: int = Field(default=200, ge=1, le=10_000)
     session_timeout: float = Field(default=10, ge=1)
     transaction_timeout: float = Field(default=8, ge=1)
     poll_interval: float = Field(default=60, ge=1)

@@ -37,7 +37,7 @@ spec:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
           resources:
-            requests: {cpu: "1", memory: 512Mi}
+            requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false

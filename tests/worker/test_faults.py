@@ -54,7 +54,7 @@ def test_sigterm_ends_a_worker_while_either_server_is_frozen(scene, drain):
             assert worker.stop(GRACE_SECONDS) == 0
         finally:
             server.thaw()
-    drain(scene.service, batch_size=500)
+    drain(scene.service, batch_size=200)
     check(scene.service)
 
 
