@@ -1,3 +1,4 @@
+import doctest
 import subprocess
 import sys
 from itertools import count, islice
@@ -126,3 +127,8 @@ def test_a_wrong_folder_or_a_damaged_model_is_named(tmp_path):
     (tmp_path / "en" / "names.npz").write_text("damaged")
     with pytest.raises(fner.ModelError, match=r"names\.npz"):
         fner.load(tmp_path)(EN)
+
+
+def test_the_examples_in_the_manual():
+    result = doctest.testfile("../docs/library.md")
+    assert (result.failed, result.attempted > 0) == (0, True)
