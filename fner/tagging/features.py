@@ -52,6 +52,12 @@ def describe(tokens: Tokens, layout: Layout, lexicon: Lexicon, places: Indices) 
 
 
 @kernel
+def state_features() -> Hashes:
+    """The feature of each case state."""
+    return np.array([mix(STATE, state) for state in range(256)])
+
+
+@kernel
 def _word_units(
     units: Units, lexicon: Lexicon, text: CodePoints, start: Indices, end: Indices, word: Hashes, state: Codes
 ) -> Units:

@@ -9,13 +9,13 @@ from scipy.special import expit, log_expit
 
 from fner.compiled import Flags, Hashes
 from fner.tagging.discriminative import Discriminative
-from fner.tagging.features import NO_FEATURE, STATE, describe
+from fner.tagging.features import NO_FEATURE, describe, state_features
 from fner.tagging.layout import lay_out
 from fner.tagging.lexicon import Lexicon
 from fner.tagging.posteriors import Doubles
 from fner.tagging.spans import Spans
 from fner.tagging.tagger import UNCALIBRATED, Estimator, Tagger, decode
-from fner.text.hashing import distinct, mix
+from fner.text.hashing import distinct
 from fner.text.tokens import tokenise, unit_of
 from fner.training.corpus import Aligned, Labelled, align
 from fner.training.tagger.learner import Learner, Settings
@@ -97,8 +97,8 @@ def _vocabulary(plan: Plan, lexicon: Lexicon) -> Hashes:
                 features = units.features.ravel()
                 seen.append(features[distinct(features)[1]])
     features, batches = np.unique(np.concatenate(seen), return_counts=True)
-    states = np.array([mix(STATE, state) for state in range(256)], np.uint64)  # some arise only in the other forms
-    return np.union1d(features[(batches > 1) & (features != NO_FEATURE)], states)
+    # Some case states arise only in the other forms.
+    return np.union1d(features[(batches > 1) & (features != NO_FEATURE)], state_features())
 
 
 def _schedule(sources: Sequence[Source], random: np.random.Generator) -> list[Batch]:

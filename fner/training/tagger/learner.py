@@ -9,7 +9,7 @@ from scipy.special import expit
 from fner.compiled import Floats, Hashes
 from fner.tagging.casing import SHAPE
 from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, as_lattice
-from fner.tagging.features import IDENTITY, MARKS, PREFIXES, STATE, describe
+from fner.tagging.features import IDENTITY, MARKS, PREFIXES, STATE, describe, state_features
 from fner.tagging.lattice import K
 from fner.tagging.layout import lay_out
 from fner.tagging.lexicon import DIMENSIONS, Lexicon
@@ -28,7 +28,7 @@ from fner.tagging.network import (
     read_out,
     role_rows,
 )
-from fner.text.hashing import ABSENT, distinct, find_all, index_of, mix
+from fner.text.hashing import ABSENT, distinct, find_all, index_of
 from fner.text.scanner import CAPITALISED, MIXED_CASE
 from fner.training.corpus import Aligned
 from fner.training.tagger.backward import adagrad_rows, adam, scatter, unpool
@@ -71,8 +71,8 @@ class Learner:
         self.lexicon, self.vocabulary = lexicon, index_of(features)
         self.settings, self.random = settings, random
         self.weights = _initial_weights(len(features), random)
-        plain = [mix(STATE, state) for state in range(256) if not CAPITALISED <= state & SHAPE <= MIXED_CASE]
-        self._is_plain = np.append(np.isin(features, np.array(plain, np.uint64)), False)  # the last is for ABSENT
+        plain = [state for state in range(256) if not CAPITALISED <= state & SHAPE <= MIXED_CASE]
+        self._is_plain = np.append(np.isin(features, state_features()[plain]), False)  # the last is for ABSENT
         self._history = np.full(len(features), 0.01, np.float32)
         self._dense = [_Adam(array) for array in self.weights[1:]]
         self._conventions = [_Adam(np.zeros((HIDDEN + 1, OUTPUTS), np.float32)) for _ in range(corpora)]
