@@ -74,7 +74,7 @@ class Progress(event.Listener):  # type: ignore[misc]
         """Numba calls this only when it finds no machine code on disk."""
         if not self._compiling:
             self._compiling = True
-            self.say("Compiling for this machine. It takes about half a minute, and only the first run does it.")
+            self.say("Compiling for this machine. It takes about a minute, and only the first run does it.")
 
     def on_end(self, _: object) -> None:
         pass
