@@ -81,8 +81,8 @@ def lenient_f1(tag: Tag, articles: Sequence[Labelled], language: str) -> dict[st
     def trimmed_tag(tokens: Tokens) -> Spans:
         spans = tag(tokens)
         places = zip(tokens.start[spans.first], tokens.end[spans.stop - 1], strict=True)
-        start, end = np.array([core(tokens.text, *place) for place in places]).T
-        first, stop = tokens.end.searchsorted(start, "right"), tokens.start.searchsorted(end)
+        cores = np.array([core(tokens.text, *place) for place in places])
+        first, stop = tokens.end.searchsorted(cores[:, 0], "right"), tokens.start.searchsorted(cores[:, 1])
         return spans._replace(first=first.astype(np.int32), stop=stop.astype(np.int32))
 
     def trimmed(article: Labelled) -> Labelled:
