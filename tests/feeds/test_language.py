@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from fner.errors import ArticleError
@@ -50,3 +53,14 @@ def test_a_language_with_no_model_is_refused_by_name(tag, text, cause):
     with pytest.raises(ArticleError, match=cause) as raised:
         settle_language(tag, text, "")
     assert raised.value.reason == "unsupported_language"
+
+
+def test_a_language_is_detected_where_no_folder_is_writable():
+    program = """
+import tempfile
+def nowhere(): raise FileNotFoundError("no usable temporary directory")
+tempfile.gettempdir = nowhere
+from fner.feeds.language import settle_language
+print(settle_language(None, "", "El gobierno aprobó ayer la nueva ley de vivienda."))
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "es\n"
