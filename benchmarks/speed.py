@@ -76,7 +76,7 @@ def measure(language: str, lines: Sequence[bytes]) -> None:
 
 def main(corpora: Path | None) -> None:
     if corpora is None:
-        print("No corpora were given, so the samples are repeated: caches flatter us here.\n")
+        print("No corpora were given, so the samples stand in. They are short and repeated, which skews the ratios.\n")
     print("| What | Language | Articles/s | Peer | Its articles/s | Ratio |\n|---|---|--:|---|--:|--:|")
     for language in LANGUAGES:
         if lines := read_lines(corpora, language):
