@@ -6,7 +6,6 @@ python -m benchmarks.feeds [CORPORA] [--split dev]
 import html
 import json
 import random
-import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
@@ -16,6 +15,7 @@ from typing import Any
 import click
 
 import fner
+from benchmarks.measuring import judge
 from fner.feeds import Rejected, read_message
 from fner.languages import LANGUAGES
 from fner.pipeline import Pipeline
@@ -75,25 +75,16 @@ def dressed(article: Labelled, language: str, others: Sequence[Labelled], chance
 
 
 def focus_f1(pipeline: Pipeline, labelled: Sequence[Labelled], articles: Sequence[Article]) -> float:
-    """An entity is right if it shares a spelling with a labelled one. A rejected article finds nothing."""
+    """A rejected article finds nothing."""
     right = total = 0
     for truth, article in zip(labelled, articles, strict=True):
-        wanted = [set(map(_plain, entity.names)) for entity in truth.entities if entity.focused]
         try:
             found = pipeline(article).focused
         except fner.ArticleError:
             found = ()
-        total += len(wanted) + len(found)
-        for entity in found:
-            spellings = {_plain(mention.text) for mention in entity.mentions}
-            if matches := [names for names in wanted if names & spellings]:
-                wanted.remove(matches[0])
-                right += 1
+        total += sum(entity.focused for entity in truth.entities) + len(found)
+        right += sum(judge(truth, found))
     return 200 * right / total
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"^(?:the|el|la|los|las) |['’]s?$|[\s.]", "", name.casefold())
 
 
 def faults(case: dict[str, Any], record: Enriched) -> list[str]:

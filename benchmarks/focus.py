@@ -16,13 +16,14 @@ import click
 import numpy as np
 
 import fner
+from benchmarks.measuring import judge
 from fner.feeds import clean
 from fner.focus.frequencies import Counts
 from fner.options import CHOICES
 from fner.pipeline import Pipeline
 from fner.records import Enriched, Entity
 from fner.training.corpus import Labelled
-from fner.training.examples import Score, comparable
+from fner.training.examples import Score
 from fner.training.experiments import Experiment, Table
 from fner.training.readers import read_corpus
 from fner.training.shortening import briefs, untitled
@@ -76,7 +77,7 @@ def calibration(corpora: Path, split: str) -> Iterator[Table]:
         (entity.salience, right)
         for _, articles in _news(corpora, split)
         for article, record in zip(articles, _enrich(pipeline, articles), strict=True)
-        for entity, right in zip(record.entities, _judge(article, record.entities), strict=True)
+        for entity, right in zip(record.entities, judge(article, record.entities), strict=True)
     ]
     salience, truth = np.array(judged).T
     edges = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1]
@@ -149,24 +150,13 @@ def _baseline(record: Enriched) -> Sequence[Entity]:
     return [entity for entity in record.entities if entity is most or entity.mentions[0].field == "title"]
 
 
-def _judge(article: Labelled, entities: Sequence[Entity]) -> Iterator[bool]:
-    """An entity is right if it shares a spelling with a focused one that no earlier entity has taken."""
-    wanted = [set(map(comparable, entity.names)) for entity in article.entities if entity.focused]
-    for entity in entities:
-        spellings = {comparable(mention.text) for mention in entity.mentions}
-        match = next((names for names in wanted if names & spellings), None)
-        if match:
-            wanted.remove(match)
-        yield bool(match)
-
-
 def _score(
     articles: Sequence[Labelled],
     records: Sequence[Enriched],
     choose: Callable[[Enriched], Sequence[Entity]] = lambda r: r.focused,
 ) -> Score:
     verdicts = [
-        right for article, record in zip(articles, records, strict=True) for right in _judge(article, choose(record))
+        right for article, record in zip(articles, records, strict=True) for right in judge(article, choose(record))
     ]
     return Score(
         sum(verdicts), len(verdicts), sum(entity.focused for article in articles for entity in article.entities)

@@ -1,13 +1,13 @@
 """Other taggers, timed as we are: in CPU time, on one core, once loaded and warm."""
 
 import re
-import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.measuring import cpu_seconds
 from fner.records import Article
 from fner.tagging.spans import CLASSES
 from fner.tagging.tagger import load_tagger
@@ -19,12 +19,6 @@ SPACY_MODELS = {"en": "en_core_web_sm", "zh": "zh_core_web_sm", "es": "es_core_n
 _SAMPLE_CHARACTERS = {"en": 200_000, "es": 200_000, "zh": 60_000}  # the slow peers read an even sample of this size
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _TOKEN = re.compile(r"\w+|[^\w\s]")
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
 
 
 @cache

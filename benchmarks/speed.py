@@ -12,7 +12,8 @@ from statistics import median
 import msgspec
 
 import fner
-from benchmarks.peers import cpu_seconds, crfsuite_rate, rjieba_rate, spacy_rate
+from benchmarks.measuring import cpu_seconds
+from benchmarks.peers import crfsuite_rate, rjieba_rate, spacy_rate
 from fner.languages import LANGUAGES
 from fner.pipeline import BATCH_CHARACTERS, Pipeline
 from fner.records import Article

@@ -7,7 +7,7 @@ import random
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -17,6 +17,7 @@ import numpy as np
 from msgspec.structs import replace
 
 import fner
+from benchmarks.measuring import cpu_seconds
 from fner.feeds import clean
 from fner.languages import LANGUAGES
 from fner.records import Enriched
@@ -160,15 +161,9 @@ def speed(corpora: Path, _: str) -> Iterator[str]:
         for record in pipeline.pipe(map(msgspec.json.decode, lines)):
             fner.to_json(record)
 
-    tracking, enriching = _seconds(track), _seconds(enrich)
+    tracking, enriching = cpu_seconds(track), cpu_seconds(enrich)
     rates = f"tracking {len(records) / tracking:,.0f}, enriching {len(records) / enriching:,.0f}"
     yield f"articles a CPU second, JSON to JSON: {rates}, ratio {enriching / tracking:.1f}"
-
-
-def _seconds(work: Callable[[], None]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 PARTS = {"stories": stories, "search": ranking, "summaries": summarising, "speed": speed}

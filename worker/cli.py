@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fner.errors import FnerError
+from fner.cli import Commands
 
 if TYPE_CHECKING:
     from fner.records import Article
@@ -15,15 +15,7 @@ if TYPE_CHECKING:
     from .settings import Settings
 
 
-class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except FnerError as error:
-            raise click.ClickException(str(error)) from None
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="fner")
 def main() -> None:
     """Enrich news from Kafka to Kafka.

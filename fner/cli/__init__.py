@@ -8,15 +8,17 @@ import click
 from fner.errors import FnerError
 
 
-class _Commands(click.Group):
+class Commands(click.Group):
+    """Reports an error that the user can act on as its message alone."""
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except FnerError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="fner")
 def main() -> None:
     """Find the entities that news articles are about."""
