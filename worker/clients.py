@@ -9,6 +9,7 @@ from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
 from kafka.net.compat import KafkaNetClient
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 from fner.errors import FnerError
 
@@ -50,6 +51,22 @@ class _ClientLog(logging.Handler):
 _client_log = _ClientLog()
 logging.getLogger("kafka").addHandler(_client_log)
 logging.getLogger("kafka").setLevel(logging.WARNING)  # below this it logs passwords and whole records
+
+
+def _deliver_last_reply(transport: Any) -> None:
+    """The client drops a reply that it reads together with the broker's hang-up, and a refused login is one."""
+    receive = transport._sock_recv
+
+    def receive_reply_first(self: Any) -> tuple[bytes, Exception | None]:
+        data, error = receive(self)
+        # The next read meets the end of the stream again.
+        return data, None if data and "socket disconnected" in str(error) else error
+
+    transport._sock_recv = receive_reply_first
+
+
+_deliver_last_reply(KafkaTCPTransport)
+_deliver_last_reply(KafkaSSLTransport)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """Every way of connecting to Kafka and Redis, on real servers."""
 
+import socket
 import uuid
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 import redis
+from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 from deploy.chaos.invariants import check
 from deploy.chaos.traffic import traffic
@@ -71,6 +74,17 @@ def test_a_refusal_is_fatal_and_names_the_setting(way, fix, ways, monkeypatch):
     with pytest.raises(FatalError, match=fix) as raised:
         connect()
     assert SECRET not in str(raised.value)
+
+
+@pytest.mark.parametrize("transport", [KafkaTCPTransport, KafkaSSLTransport])
+def test_a_reply_that_arrives_with_the_hang_up_is_read_before_it(transport):
+    ours, theirs = socket.socketpair()
+    with ours:
+        with theirs:
+            theirs.sendall(b"refused")
+        connection = SimpleNamespace(_sock=ours)
+        assert transport._sock_recv(connection) == (b"refused", None)
+        assert "disconnected" in str(transport._sock_recv(connection)[1])
 
 
 def test_a_wrong_password_ends_the_worker_and_reaches_no_log(service, ways):
