@@ -1,10 +1,13 @@
 """Date phrases against a day. A place with no frame recurs, so it has an occurrence on either side of that day."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from fner.values.context import PAST
 from fner.values.periods import Period, number_of, period_of
 from fner.values.phrases import Phrase, Place, framed
+from fner.values.table import CACHED_PHRASES
 
 # An occurrence within this many days of publication is the one meant, whatever the tense of the verbs near it.
 _NEAR = {"week": 0, "month": 3, "year": 45}
@@ -24,6 +27,7 @@ class Meanings(Struct, frozen=True, gc=False):
         return (self.past, self.unknown, self.future)[tense - PAST]
 
 
+@lru_cache(CACHED_PHRASES)
 def resolve(phrase: Phrase, today: int) -> Period | Meanings | None:
     """`today` is the day of publication, or for a phrase such as "the next day" the date that came before it."""
     if phrase.unit is None:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
-from fner.values.table import meanings, plain, value_table
+from fner.values.slots import Padded
+from fner.values.table import CACHED_PHRASES, meanings, plain, value_table
 
 _DIGITS = r"[0-9]++(?:[.,][0-9]++| [0-9]{3}(?![0-9]))*+|(?<![a-z])\.[0-9]++"
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\1)*[0-9]{3}")
-_SHORT_DECIMAL = re.compile(r"[0-9]+([.,])[0-9]{1,2}")
 _HALF = Decimal("0.5")
 _MYRIAD = 10_000
 
@@ -17,7 +17,7 @@ _MYRIAD = 10_000
 def any_of(spellings: Iterable[str]) -> str:
     """A regular expression for the longest spelling that does not stop inside a Latin word."""
     ordered = sorted(spellings, key=len, reverse=True)
-    return f"(?:{'|'.join(map(re.escape, ordered))})(?:(?<![a-z])|(?![a-z]))"
+    return f"(?:{'|'.join(map(re.escape, ordered))})(?:(?![a-z])|(?<![a-z]))"
 
 
 class Numbers:
@@ -30,6 +30,11 @@ class Numbers:
         word = any_of(self._words | self._scales)
         joiner = f"(?:{any_of(plain(table.joiners, language).split())} ?)?" if table.joiners else ""
         self._piece = re.compile(f"{_DIGITS}|{word}")
+        # Nearly every amount is digits with one reading and at most one scale, as 4.5bn and 1.200 millones are.
+        short_decimal = f"[0-9]+(?:[{table.decimal_marks}][0-9]{{1,2}})?"
+        grouped = f"[1-9][0-9]{{0,2}}(?:[{table.usual_group_mark}][0-9]{{3}})+"
+        self._usual = re.compile(f"(?:({grouped})|({short_decimal})) ?({any_of(self._scales)})?")
+        self.whole = lru_cache(CACHED_PHRASES)(self._whole)
         self.spelled = f"{word}(?:[ -]?{joiner}{word})*+"
         self.pattern = f"(?:{_DIGITS}|{word})(?:[ -]?{joiner}{word}| ?(?:{_DIGITS}))*+"
 
@@ -39,9 +44,22 @@ class Numbers:
         >>> [numbers("es").read(text) for text in ("1.200 millones", "un millon y medio", "1,200")]
         [Decimal('1200000000'), Decimal('1500000.0'), None]
         """
-        if (short := _SHORT_DECIMAL.fullmatch(text)) and short[1] in self._table.decimal_marks:  # the commonest
-            return Decimal(text.replace(",", "."))
-        pieces = self._piece.findall(text)
+        if usual := self._usual.fullmatch(text):
+            grouped, decimal, scale = usual.groups()
+            number = Decimal(
+                grouped.replace(self._table.usual_group_mark, "") if grouped else decimal.replace(",", ".")
+            )
+            return number * self._scales[scale] if scale else number
+        return self._sum(self._piece.findall(text))
+
+    def _whole(self, text: str) -> int | None:
+        """Zero for a fraction."""
+        if text.isdecimal():
+            return Padded(text) if text[0] == "0" else int(text)
+        number = self.read(text)
+        return None if number is None else int(number) if number == int(number) else 0
+
+    def _sum(self, pieces: list[str]) -> Decimal | None:
         if self._table.positional and len(pieces) > 2 and all(self._words.get(piece, 10) < 10 for piece in pieces):
             return Decimal("".join(str(self._words[piece]) for piece in pieces))
         terms: list[tuple[Decimal, Decimal]] = []  # each term with its scale, largest scale first
@@ -102,4 +120,7 @@ def numbers(language: str) -> Numbers:
 
 def decimal_text(number: Decimal) -> str:
     """No exponent and no trailing zeros."""
-    return f"{number.normalize():f}"
+    text = str(number)  # much quicker than a format
+    if "E" in text:
+        return f"{number.normalize():f}"
+    return text.rstrip("0").removesuffix(".") if "." in text else text

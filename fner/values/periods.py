@@ -23,6 +23,7 @@ class Period(Struct, frozen=True, gc=False):
     precision: str  # day, week, month or year
 
 
+@lru_cache(_CACHED)
 def number_of(day: int, unit: str) -> int:
     """The number of the unit that holds `day`."""
     if unit in MONTHS_IN:
@@ -61,14 +62,16 @@ def months(first: int, last: int, precision: str = "month") -> Period:
     return days(day_of(first, 1), date(year, month, monthrange(year, month)[1]).toordinal(), precision)
 
 
+@lru_cache(_CACHED)
 def day_of(month: int, day: int) -> int:
     return date(month // 12, month % 12 + 1, day).toordinal()
 
 
 @lru_cache(_CACHED)
 def iso(period: Period) -> str:
-    first = _written(period.first, period.precision)
-    last = first if period.first == period.last else _written(period.last, period.precision)
+    if period.first == period.last:
+        return date.fromordinal(period.first).isoformat()
+    first, last = _written(period.first, period.precision), _written(period.last, period.precision)
     return first if first == last else f"{first}/{last}"
 
 

@@ -7,8 +7,10 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from fner.values.grammar import CACHED_PHRASES, Slots, parse
+from fner.values.grammar import grammar
 from fner.values.periods import MONTHS_IN, SATURDAY, SUNDAY, Period, day_of, days, months, number_of, period_of
+from fner.values.slots import Slots
+from fner.values.table import CACHED_PHRASES
 
 _CENTURY_OF_SHORT_DECADES = 1900  # "the '80s"
 _FIRST_SHORT_DECADE = 30  # "the '20s" has two readings
@@ -31,12 +33,12 @@ class Place(Struct, frozen=True, gc=False):
         first = last = number
         if self.cycle == "year":
             first, last = 12 * number + self.first_month - 1, 12 * number + self.last_month - 1
-        return (
-            days(day_of(first, self.first_day), day_of(last, self.last_day)) if self.first_day else months(first, last)
-        )
+        if not self.first_day:
+            return months(first, last)
+        return days(day_of(first, self.first_day), day_of(last, self.last_day))
 
 
-class Phrase(Struct, frozen=True, gc=False):
+class Phrase(Struct, frozen=True, eq=False, gc=False):  # hashed by identity, which is quick
     fixed: Period | None = None  # the whole meaning, where that needs no context
     unit: str | None = None  # the frame is `shift` of these from the day of publication
     shift: int = 0
@@ -48,7 +50,7 @@ class Phrase(Struct, frozen=True, gc=False):
 
 @lru_cache(CACHED_PHRASES)
 def read_phrase(text: str, language: str) -> Phrase | None:
-    slots = parse("DATE", text, language)
+    slots = grammar(language, "DATE").parse(text)
     try:
         return _phrase(slots) if slots else None
     except (ValueError, OverflowError):
@@ -66,27 +68,27 @@ def framed(frame: Period, place: Place | None) -> Period:
 
 
 def _phrase(slots: Slots) -> Phrase | None:
-    words, place = slots.words, _place(slots)
+    place = _place(slots)
     if frame := _fixed_frame(slots):
         return Phrase(framed(frame, place))
-    if relative := words.get("relative") or words.get("anaphor"):
+    if relative := slots.relative or slots.anaphor:
         unit, shift = relative.split()
-        return Phrase(None, unit, int(shift), "anaphor" in words, place)
-    if count := slots.whole("count"):
-        return Phrase(None, words["unit"], count * int(words["away"]), False, place)
-    weekday = slots.whole("weekday") if place and place.cycle != "week" and place.first_day else 0
-    return Phrase(place=place, weekday=weekday, direction=slots.whole("direction")) if place else None
+        return Phrase(None, unit, int(shift), bool(slots.anaphor), place)
+    if slots.count:
+        return Phrase(None, slots.unit, slots.count * slots.away, False, place)
+    weekday = slots.weekday if place and place.cycle != "week" and place.first_day else 0
+    return Phrase(place=place, weekday=weekday, direction=slots.direction) if place else None
 
 
 def _fixed_frame(slots: Slots) -> Period | None:
-    if year := slots.whole("year"):
-        year += slots.whole("era")
-        last = slots.whole("last_year") if "last_year" in slots.written else year
+    if year := slots.year:
+        year += slots.era
+        last = year if slots.last_year is None else slots.last_year
         if last < 100 and (last := year + (last - year) % 100) > year + _LONGEST_SHORT_RANGE:
             raise ValueError("not a range of years")
         return months(12 * year, 12 * last + 11, "year")
-    century = slots.whole("century")
-    if decade := slots.whole("decade"):
+    century = slots.century
+    if decade := slots.decade:
         if decade < 100 and (century or decade >= _FIRST_SHORT_DECADE):
             decade += 100 * (century - 1) if century else _CENTURY_OF_SHORT_DECADES
         if decade < 100 or decade % 10 or (decade % 100 == 0 and decade != 2000):  # "the 1900s" may be a century
@@ -96,30 +98,30 @@ def _fixed_frame(slots: Slots) -> Period | None:
 
 
 def _place(slots: Slots) -> Place | None:
-    for unit in ("quarter", "half"):
-        if ordinal := slots.whole(unit):
-            return Place("year", (ordinal - 1) * MONTHS_IN[unit] + 1, ordinal * MONTHS_IN[unit])
+    if ordinal := slots.quarter or slots.half:
+        length = MONTHS_IN["quarter" if slots.quarter else "half"]
+        return Place("year", (ordinal - 1) * length + 1, ordinal * length)
     month, day = _month_and_day(slots)
-    first_months = slots.whole("months") or 3 * slots.whole("quarters")  # "the first five months"
-    last_month, last_day = slots.whole("last_month") or first_months or month, slots.whole("last_day") or day
-    if max(month, last_month) > 12:
+    first_months = slots.months or 3 * slots.quarters  # "the first five months"
+    last_month, last_day = slots.last_month or first_months or month, slots.last_day or day
+    if month > 12 or last_month > 12:
         raise ValueError("no such month")
     if last_month:
         return Place("year", month or 1, last_month, day, last_day)
     if day:
         return Place("month", 0, 0, day, last_day)
-    if weekday := slots.whole("weekday"):
-        return Place("week", 0, 0, weekday, weekday)
-    return Place("week", 0, 0, SATURDAY, SUNDAY) if "weekend" in slots.words else None
+    if slots.weekday:
+        return Place("week", 0, 0, slots.weekday, slots.weekday)
+    return Place("week", 0, 0, SATURDAY, SUNDAY) if slots.weekend else None
 
 
 def _month_and_day(slots: Slots) -> tuple[int, int]:
-    if holiday := slots.words.get("holiday"):
-        month, day = map(int, holiday.split("-"))
+    if slots.holiday:
+        month, day = map(int, slots.holiday.split("-"))
         return month, day
-    if "month_or_day" in slots.numbers:  # 3/25/2019 has one reading, and 3/4/2019 has two
-        month, day = sorted((slots.whole("month_or_day"), slots.whole("day_or_month")))
+    if slots.month_or_day is not None:  # 3/25/2019 has one reading, and 3/4/2019 has two
+        month, day = sorted((slots.month_or_day, slots.day_or_month))
         if month != day <= 12:
             raise ValueError("either order is a date")
         return month, day
-    return slots.whole("month") or slots.whole("month_number"), slots.whole("day")
+    return slots.month or slots.month_number, slots.day

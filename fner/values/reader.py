@@ -1,16 +1,16 @@
 """An article's tagged values as records."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
 from fner.records import Article, Field, Value, ValueType
 from fner.values.amounts import Money, money, percent
 from fner.values.context import local_currency
-from fner.values.grammar import CACHED_PHRASES, parse
-from fner.values.periods import iso
-from fner.values.table import value_table
-from fner.values.timeline import settle
+from fner.values.grammar import grammar
+from fner.values.periods import Period, iso
+from fner.values.table import CACHED_PHRASES, value_table
+from fner.values.timeline import Extent, settle
 from fner.values.times import clock_time
 
 Place = tuple[ValueType, Field, int, int]
@@ -19,25 +19,21 @@ Reading = dict[str, str] | None
 _LONGEST_PHRASE = 80  # characters; this also bounds what the caches hold
 
 
-def read_values(article: Article, places: Iterable[Place]) -> tuple[Value, ...]:
+def read_values(article: Article, places: Sequence[Place]) -> tuple[Value, ...]:
     """The values at `places`, which are in text order. The article's language must be set."""
-    language, today = article.language or "", _day(article.published)
-    texts = {"title": article.title, "body": article.body}
-    places = list(places)
-    dates: dict[Field, list[tuple[int, int]]] = {}
-    for kind, field, start, end in places:
-        if kind == "DATE" and end - start <= _LONGEST_PHRASE:
-            dates.setdefault(field, []).append((start, end))
-    periods = {field: iter(settle(texts[field], extents, language, today)) for field, extents in dates.items()}
+    if not places:
+        return ()
+    language, title, body = article.language or "", article.title, article.body
+    periods = iter(_periods(article, places))
     currencies: dict[str, str | None] = {}
     values = []
     for kind, field, start, end in places:
-        text = texts[field][start:end]
+        text = (body if field == "body" else title)[start:end]
         reading: Reading
         if end - start > _LONGEST_PHRASE:
             reading = None
         elif kind == "DATE":
-            reading = {"date": iso(period)} if (period := next(periods[field])) else None
+            reading = {"date": iso(period)} if (period := next(periods)) else None
         elif kind == "MONEY":
             reading = _in_currency(found, article, currencies) if (found := _money(text, language)) else None
         else:
@@ -58,6 +54,18 @@ def read_value(kind: ValueType, text: str, language: str, published: str | None 
     return read_values(article, [(kind, "body", 0, len(text))])[0].value
 
 
+def _periods(article: Article, places: Sequence[Place]) -> list[Period | None]:
+    """One for each date that is short enough to read. The title's and the body's are settled apart."""
+    in_title: list[Extent] = []
+    in_body: list[Extent] = []
+    for kind, field, start, end in places:
+        if kind == "DATE" and end - start <= _LONGEST_PHRASE:
+            (in_body if field == "body" else in_title).append((start, end))
+    language, today = article.language or "", _day(article.published)
+    periods = settle(article.body, in_body, language, today)
+    return settle(article.title, in_title, language, today) + periods if in_title else periods
+
+
 def _in_currency(found: Money, article: Article, settled: dict[str, str | None]) -> Reading:
     if found.currency not in settled:
         shared = value_table(article.language).shared_names.get(found.currency)
@@ -68,13 +76,13 @@ def _in_currency(found: Money, article: Article, settled: dict[str, str | None])
 
 @lru_cache(CACHED_PHRASES)
 def _money(text: str, language: str) -> Money | None:
-    slots = parse("MONEY", text, language)
-    return money(slots, value_table(language).shared_names) if slots else None
+    slots = grammar(language, "MONEY").parse(text)
+    return money(slots) if slots else None
 
 
 @lru_cache(CACHED_PHRASES)
 def _time_or_percent(kind: ValueType, text: str, language: str) -> Reading:
-    slots = parse(kind, text, language)
+    slots = grammar(language, kind).parse(text)
     return (clock_time if kind == "TIME" else percent)(slots) if slots else None
 
 

@@ -1,7 +1,8 @@
 """A language's `values.toml`, and the form in which it and the text are compared."""
 
 import unicodedata
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -10,6 +11,8 @@ from fner.records import ValueType
 from fner.text.characters import fold
 
 Spellings = dict[str, str]  # a meaning, and the ways to write it, separated by commas
+
+CACHED_PHRASES = 1 << 14
 
 _PLAIN = {**dict.fromkeys(range(0x300, 0x370)), ord("–"): "-", ord("—"): "-", ord("~"): "-"}
 
@@ -62,7 +65,16 @@ def plain(text: str, language: str) -> str:
     """
     if text.isascii():
         return " ".join(text.lower().split())
-    return " ".join(unicodedata.normalize("NFD", fold(text, language)).translate(_PLAIN).split())
+    return " ".join("".join(map(_plain_character(language), text)).split())
+
+
+@cache
+def _plain_character(language: str) -> Callable[[str], str]:
+    @lru_cache(CACHED_PHRASES)
+    def plain_character(character: str) -> str:
+        return unicodedata.normalize("NFD", fold(character, language)).translate(_PLAIN)
+
+    return plain_character
 
 
 def meanings(spellings: Spellings, language: str) -> dict[str, str]:

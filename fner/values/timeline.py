@@ -16,14 +16,16 @@ _HISTORY = 400  # days before publication; after such a date, "in June" may belo
 def settle(text: str, extents: Sequence[Extent], language: str, today: int | None) -> list[Period | None]:
     """The period that each date phrase in `text` means, given the day of publication."""
     phrases = [read_phrase(text[start:end], language) for start, end in extents]
-    alone = [
-        (phrase.fixed or (resolve(phrase, today) if today and not phrase.anaphoric else None)) if phrase else None
-        for phrase in phrases
-    ]
-    periods = [reading if isinstance(reading, Period) else None for reading in alone]
+    periods = [phrase.fixed if phrase else None for phrase in phrases]
+    leaning: list[tuple[int, Phrase, Period | Meanings | None]] = []
     for number, phrase in enumerate(phrases):
-        if phrase is None or not (phrase.anaphoric or (phrase.place and not phrase.unit)):
-            continue
+        if phrase and not phrase.fixed:
+            alone = resolve(phrase, today) if today and not phrase.anaphoric else None
+            if isinstance(alone, Period):
+                periods[number] = alone
+            if phrase.anaphoric or not phrase.unit:
+                leaning.append((number, phrase, alone))
+    for number, phrase, alone in leaning:
         start, end = extents[number]
         previous_end = extents[number - 1][1] if number else 0
         previous = periods[number - 1] if number and start - previous_end < _ANTECEDENT_REACH else None
@@ -36,8 +38,8 @@ def settle(text: str, extents: Sequence[Extent], language: str, today: int | Non
             periods[number] = nearest(phrase, phrase.place, previous) if previous else periods[number]
         elif phrase.place.cycle != "week" and _is_history(previous, today) and "\n" not in text[previous_end:start]:
             periods[number] = None
-        elif isinstance(meanings := alone[number], Meanings):
-            periods[number] = meanings.given(tense(text, start, end, language))
+        elif isinstance(alone, Meanings):
+            periods[number] = alone.given(tense(text, start, end, language))
     return periods
 
 
