@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import blake2b
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -20,6 +22,7 @@ from fner.languages import LANGUAGES
 from fner.records import Article, Field
 
 _LABELS = ("id", "language", "source", "url", "version")
+_labels_of = attrgetter(*_LABELS)
 _DATES = ("published", "updated", "embargoed")
 # What NewsAPI, GNews and WordPress put where they cut a text short.
 _CUT = re.compile(r"\s?\[(?:\+?\d+ chars|…|\.\.\.)\]\s*\Z")
@@ -40,13 +43,19 @@ def clean(article: Article) -> Cleaned:
     ('OSLO (Wire) - Norvane has sold its ships.', 'en', (('body', 0, 14),))
     """
     article = _with_sound_labels(article)
-    if article.status == "retracted" or (article.id and not article.title and not article.body):
-        return Cleaned(_without_text(article))
-    check_size("the article", len(article.title) + len(article.body), MARKUP_CHARACTERS)
-    article, marked = _without_markup(article)
     title, body = article.title, article.body
+    if article.status == "retracted" or (article.id and not title and not body):
+        return Cleaned(_without_text(article))
+    check_size("the article", len(title) + len(body), MARKUP_CHARACTERS)
+    marked: Sequence[Range] = ()
+    if isinstance(read := read_markup(_repaired(body)), str):
+        body = read
+    else:
+        article = _with_sound_labels(_with_facts(article, read))
+        body, marked = read.text, _marked_furniture(read)
+    title = _line(article.title)
     check_size("the article's text", len(title) + len(body), TEXT_CHARACTERS)
-    if cut := _CUT.search(body, max(0, len(body) - _LONGEST_CUT)):
+    if cut := "]" in body[-_LONGEST_CUT:] and _CUT.search(body, len(body) - _LONGEST_CUT):
         body = body[: cut.start()]
     if (not title or title.isspace()) and (not body or body.isspace()):
         raise ArticleError("no_text", "the article has no text in its title or its body")
@@ -54,9 +63,10 @@ def clean(article: Article) -> Cleaned:
     article = replace(
         article,
         id=article.id or article.url or _digest(title, body),
+        title=title,
         body=body,
         language=language,
-        truncated=article.truncated or cut is not None,
+        truncated=article.truncated or bool(cut),
     )
     return Cleaned(article, find_furniture(article, language, marked))
 
@@ -68,14 +78,16 @@ def _digest(title: str, body: str) -> str:
 
 def _with_sound_labels(article: Article) -> Article:
     changes: dict[str, str | None] = {}
-    for field in _LABELS:
-        if (value := getattr(article, field)) and (len(value) > FIELD_CHARACTERS or not value.isascii()):
-            check_size(f"the {field}", len(value), FIELD_CHARACTERS)
-            changes[field] = well_formed(value)
+    labels = _labels_of(article)
+    if len(joined := "".join(filter(None, labels))) > FIELD_CHARACTERS or not joined.isascii():
+        for field, label in zip(_LABELS, labels, strict=True):
+            if label:
+                check_size(f"the {field}", len(label), FIELD_CHARACTERS)
+                changes[field] = well_formed(label)
     for field in _DATES:
-        if (value := getattr(article, field)) is not None:
-            changes[field] = read_date(field, value)
-    return replace(article, **changes)
+        if (written := getattr(article, field)) is not None and (date := read_date(field, written)) != written:
+            changes[field] = date
+    return replace(article, **changes) if changes else article
 
 
 def _without_text(article: Article) -> Article:
@@ -86,18 +98,14 @@ def _without_text(article: Article) -> Article:
     return replace(article, id=name, title="", body="", language=language if language in LANGUAGES else None)
 
 
-def _without_markup(article: Article) -> tuple[Article, list[Range]]:
-    """Also gives the parts of the body that its markup calls furniture."""
-    body = read_markup(_repaired(article.body))
-    if isinstance(body, str):
-        return replace(article, title=_line(article.title), body=body), []
-    article = _with_sound_labels(_with_facts(article, body))
+def _marked_furniture(page: Page) -> list[Range]:
+    """The parts of a page's text that its markup calls furniture."""
     marked, start = [], 0
-    for text, furniture in body.paragraphs:
+    for text, furniture in page.paragraphs:
         if furniture:
             marked.append((start, start + len(text)))
         start += len(text) + len("\n\n")
-    return replace(article, title=_line(article.title), body=body.text), marked
+    return marked
 
 
 def _with_facts(article: Article, page: Page) -> Article:

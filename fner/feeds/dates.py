@@ -11,6 +11,7 @@ from fner.feeds.tables import feed_tables
 
 _ABSENT = {"", "0", "-", "null", "none", "n/a", "na", "nan", "nat", "false", "unknown", "0000-00-00 00:00:00"}
 _LONGEST = 100
+_NORMAL = re.compile(r"\d{4}-(?:0\d|1[0-2])-\d\d(?:T(?:[01]\d|2[0-3]):\d\d:\d\dZ)?", re.ASCII)  # as we would write it
 _EPOCH = re.compile(r"(\d{10}|[3-9]\d{8})(?:\d{3}|\d{6}|\d{9})?(?:\.\d+)?", re.ASCII)  # seconds, down to nanoseconds
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2\d{2,4}")
 # dateutil reads GMT+8 as POSIX does, eight hours west, and JavaScript ends with the zone's name in brackets.
@@ -39,6 +40,9 @@ class _UnclearError(ValueError):
 
 @lru_cache(maxsize=2048)  # a batch's dates are read twice: with their items, and when the articles are cleaned
 def _as_iso(text: str, order: DateOrder | None) -> str | None:
+    if _NORMAL.fullmatch(text):
+        datetime.fromisoformat(text)  # raises for a day that there never was
+        return text
     return None if text.lower() in _ABSENT else _parse(text, order).isoformat().replace("+00:00", "Z")
 
 

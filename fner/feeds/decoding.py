@@ -64,7 +64,7 @@ def well_formed(text: str) -> str:
     """Replaces each half of a surrogate pair, which no output could encode, with U+FFFD."""
     if not text.isascii():
         try:
-            text.encode()
+            text.encode("utf-16")  # several times quicker than UTF-8, or than a search
         except UnicodeEncodeError:
             return _SURROGATE.sub("\ufffd", text)
     return text

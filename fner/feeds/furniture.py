@@ -5,9 +5,8 @@ of its lines, and each on a bounded stretch, so an article's length costs almost
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -39,7 +38,7 @@ class FurnitureTable(Struct, frozen=True, forbid_unknown_fields=True):
     endings: list[str]  # end the last line of prose
 
 
-class _Patterns(NamedTuple):
+class _Patterns(Struct, frozen=True):
     title_label: re.Pattern[str]
     title_separator: re.Pattern[str]
     outlet: re.Pattern[str]
@@ -50,20 +49,24 @@ class _Patterns(NamedTuple):
     ending: re.Pattern[str]
 
 
-def find_furniture(article: Article, language: str, marked: Iterable[Range] = ()) -> tuple[tuple[Field, int, int], ...]:
+def find_furniture(article: Article, language: str, marked: Sequence[Range] = ()) -> tuple[tuple[Field, int, int], ...]:
     """`marked` is what is already known to be furniture in the body."""
     patterns = _patterns(language)
-    body = article.body
-    within = _joined([*marked, *_lines(body, patterns)], body)
+    title, body = article.title, article.body
+    within = _lines(body, patterns)
+    if within or marked:
+        within = _joined([*marked, *within], body)
     start, end = _headline(article, patterns)
-    opening = _opening(body, within, (article.title, article.title[start:end]), patterns)
+    opening = _opening(body, within, title, title[start:end], patterns)
     closing = _closing(body, within, opening, patterns)
     if opening or closing < len(body):
         within = _joined([(0, opening), *within, (closing, len(body))], body)
     found: list[tuple[Field, int, int]] = [("title", 0, start)] if start else []
-    if end < len(article.title):
-        found.append(("title", end, len(article.title)))
-    return (*found, *[("body", first, last) for first, last in within])
+    if end < len(title):
+        found.append(("title", end, len(title)))
+    for first, last in within:
+        found.append(("body", first, last))
+    return tuple(found)
 
 
 def _headline(article: Article, patterns: _Patterns) -> Range:
@@ -74,6 +77,8 @@ def _headline(article: Article, patterns: _Patterns) -> Range:
         return start, end
     while (label := patterns.title_label.match(title, start)) and start < label.end() < end:
         start = label.end()
+    if not patterns.title_separator.search(title, start):
+        return start, end
     separators = list(patterns.title_separator.finditer(title, start))
     while separators and _is_outlet(separators[-1], (start, end), article, patterns):
         end = separators.pop().start()
@@ -112,15 +117,16 @@ def _is_named_outlet(name: str, article: Article, patterns: _Patterns) -> bool:
     )
 
 
-def _lines(body: str, patterns: _Patterns) -> Iterator[Range]:
-    end = 0
+def _lines(body: str, patterns: _Patterns) -> list[Range]:
+    found, end = [], 0
     for line in patterns.line.finditer(f"\n{body}"):
         if line.start() < end:
             continue
         end = line.end() - 1
-        if line["heading"]:
+        if line["heading"] is not None:
             end = _list_end(body, end)
-        yield line.start(), end
+        found.append((line.start(), end))
+    return found
 
 
 def _list_end(body: str, position: int) -> int:
@@ -135,17 +141,17 @@ def _list_end(body: str, position: int) -> int:
     return position
 
 
-def _opening(body: str, known: list[Range], titles: tuple[str, str], patterns: _Patterns) -> int:
+def _opening(body: str, known: list[Range], title: str, headline: str, patterns: _Patterns) -> int:
     """Where the prose begins."""
     position = _past_dateline(body, patterns)
     for _ in range(2 * _END_LINES):
         line = _LINE.match(body, position, position + _REACH)
-        if not line or not line[1]:
+        if not line or not (text := line[1]):
             break
         start = line.start(1)
         if known and (ends := [last for first, last in known[:_END_LINES] if first <= start < last]):
             position = ends[0]
-        elif _repeats(line[1].rstrip(), *titles) and line.end() < len(body):
+        elif _repeats(text.rstrip(), title, headline) and line.end() < len(body):
             position = line.end()
         elif (opener := patterns.opener.match(body, start, start + _REACH)) and opener.end() > start:
             position = opener.end()
@@ -218,7 +224,7 @@ def _patterns(language: str) -> _Patterns:
             pattern = pattern.replace(f"<{name}>", f"(?:{part})")
         return f"(?:{pattern})"
 
-    heading = rf"(?P<heading>{either(table.headings)}[^\w\n]{{0,4}}$)"
+    heading = rf"{either(table.headings)}[^\w\n]{{0,4}}$(?P<heading>)"
     line = rf"\n(?!\n)[ \t\u3000(（\[【*•►▶>—–-]{{0,6}}+(?:{heading}|{either(table.lines)}[^\n]{{0,{_REACH}}}+$)"
     return _Patterns(
         title_label=re.compile(either(table.title_labels)),

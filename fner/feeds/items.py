@@ -1,6 +1,6 @@
 """One item of any feed to an Article. `shapes` finds the fields; this reads their values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 from reprlib import repr as shortened
 from typing import Any
@@ -9,10 +9,8 @@ from fner.errors import ArticleError
 from fner.feeds.dates import read_date
 from fner.feeds.decoding import well_formed_json
 from fner.feeds.options import DEFAULTS, FeedOptions
-from fner.feeds.shapes import Item, follow, locate, plain_name
+from fner.feeds.shapes import Candidate, Item, follow, locate, plain_name
 from fner.records import Article
-
-Candidates = Sequence[tuple[str, Any]]
 
 _RETRACTED = {"retracted", "canceled", "cancelled", "withheld", "withdrawn", "killed", "kill", "deleted"}
 _MEDIA = ("picture", "graphic", "audio", "video", "composite", "component", "event", "planning")  # ninjs types
@@ -32,54 +30,51 @@ def read_item(item: object, options: FeedOptions = DEFAULTS) -> Article:
     """
     if not isinstance(item, (dict, Mapping)):  # a dict is far quicker to recognise
         raise ArticleError("not_an_article", f"an article must be a JSON object, not {shortened(item)}")
-    found = locate(item, options)
-    labels = {field: _label(candidates) for field, candidates in found.items() if field not in ("title", "body")}
-    retracted = "status" in labels and labels["status"].lower().rpartition(":")[2] in _RETRACTED
-    title = _text(found.get("title", ()), _first)
-    body = _text(found.get("body", ()), _whole)
-    if not body and "abstract" in found:
-        body = next(filter(None, (_whole(key, value) for key, value in found["abstract"])), "")
+    texts = _texts(locate(item, options))
+    retracted = "status" in texts and texts["status"].lower().rpartition(":")[2] in _RETRACTED
+    title, body = texts.get("title", ""), texts.get("body") or texts.get("abstract", "")
     if not (title or body or retracted or ("uri" in item and item.get("type") in _MEDIA)):
         keys = shortened(list(item))
         raise ArticleError("no_text", f"no title or body among the fields {keys}; map one, as in body=story.text")
 
+    dates = {}
     # A kill must go through, so only the date that orders it among the versions has to be readable.
-    wanted = ("updated",) if retracted else ("published", "updated", "embargoed")
-    dates = {field: read_date(field, labels[field], options.date_order) for field in wanted if field in labels}
+    for field in ("updated",) if retracted else ("published", "updated", "embargoed"):
+        if field in texts:
+            dates[field] = read_date(field, texts[field], options.date_order)
     return Article(
-        id=labels.get("id") or None,
+        id=texts.get("id"),
         title=title,
         body=body,
-        language=labels.get("language") or options.language,
+        language=texts.get("language") or options.language,
         published=dates.get("published"),
-        source=labels.get("source") or None,
-        url=labels.get("url") or None,
-        version=labels.get("version") or None,
+        source=texts.get("source"),
+        url=texts.get("url"),
+        version=texts.get("version"),
         updated=dates.get("updated"),
         status="retracted" if retracted else "active",
         embargoed=dates.get("embargoed"),
         truncated=item.get("truncated") is True,
-        extra=_extra(item, options),
+        extra=_extra(item, options) if options.carry or "extra" in item else None,
     )
 
 
-def _label(candidates: Candidates) -> str:
-    for key, value in candidates:
-        if text := (value if isinstance(value, str) else _first(key, value)).strip():
-            return text
-    return ""
-
-
-def _text(candidates: Candidates, read: Callable[[str, Any], str]) -> str:
-    """The best candidate that has text. One that holds something else is an error, or the text would be lost."""
-    for key, value in candidates:
-        text = read(key, value)
-        if text and not text.isspace():
-            return text
-    for key, value in candidates:
-        if not _is_blank(value):
+def _texts(candidates: list[Candidate]) -> dict[str, str]:
+    """Each field's best candidate that has text."""
+    texts: dict[str, str] = {}
+    unread = []
+    for field, key, value in candidates:
+        if field in texts:
+            continue
+        text = value if type(value) is str else (_whole if field in ("body", "abstract") else _first)(key, value)
+        if stripped := text.strip():
+            texts[field] = text if field in ("title", "body", "abstract") else stripped
+        elif field in ("title", "body"):
+            unread.append((field, key, value))
+    for field, key, value in unread:
+        if field not in texts and not _is_blank(value):  # or the text would be lost
             raise ArticleError("invalid_field", f"{key!r} should be text, but is {shortened(value)}")
-    return ""
+    return texts
 
 
 def _first(key: str, value: Any) -> str:
@@ -119,8 +114,6 @@ def _is_blank(value: Any) -> bool:
 
 
 def _extra(item: Item, options: FeedOptions) -> dict[str, object] | None:
-    if not options.carry and "extra" not in item:
-        return None
     extra = {path: value for path in options.carry if (value := follow(item, path)) is not None}
     if isinstance(own := item.get("extra"), dict):
         extra = own | extra

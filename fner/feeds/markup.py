@@ -29,6 +29,8 @@ def read_markup(text: str) -> Page | str:
     >>> read_markup("AT&amp;T fell <2%"), read_markup("&lt;p&gt;One&lt;/p&gt;Two").text
     ('AT&T fell <2%', 'One\\n\\nTwo')
     """
+    if "<" not in text and "&" not in text:
+        return text
     for _ in range(_LAYERS):
         if _has_tags(text):
             return _read_tags(text)

@@ -1,12 +1,13 @@
 """Where each kind of feed keeps each field, and where an envelope keeps its items."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from fner.errors import ArticleError
 from fner.feeds.options import FeedOptions
 
 Item = Mapping[Any, Any]
+Candidate = tuple[str, str, Any]  # a field, a key that may hold it, and what that key holds
 
 # Each field's names, best first, without case or separators. In ninjs, `title` is a slug, so the headline wins.
 _NAMES = {
@@ -35,24 +36,24 @@ for _field, _names in _NAMES.items():
 _RANKED: dict[tuple[Any, ...], list[tuple[int, str, str]]] = {}
 _SEPARATORS = str.maketrans("", "", "_-: \xa0")
 _LISTS = ("articles", "items", "entries", "results", "stories", "news", "posts", "docs", "hits", "data", "response")
-_WRAPPERS = ("article", "item", "payload", "data", "_source", "fields", "attributes")
+_WRAPPERS = dict.fromkeys(("article", "item", "payload", "data", "_source", "fields", "attributes"))  # an ordered set
 
 
 def plain_name(key: object) -> str:
     return str(key).lower().translate(_SEPARATORS)
 
 
-def locate(item: Item, options: FeedOptions) -> dict[str, list[tuple[str, Any]]]:
-    """For each field, the keys that may hold it with their values, best first."""
-    found = _by_usual_names(item)
-    if "body" not in found:
+def locate(item: Item, options: FeedOptions) -> list[Candidate]:
+    """Each field's candidates, best first."""
+    found, has_body = _by_usual_names(item)
+    if not has_body:
         for wrapper in _WRAPPERS:
             if isinstance(inner := item.get(wrapper), Mapping):
-                found |= _by_usual_names(inner)
-    for field, path in options.fields.items():
-        found.pop(field, None)
-        if path and (value := follow(item, path)) is not None:
-            found[field] = [(path, value)]
+                inside, _ = _by_usual_names(inner)
+                found = _without(found, {field for field, _, _ in inside}) + inside
+    if options.fields:
+        mapped = [(field, path, follow(item, path)) for field, path in options.fields.items() if path]
+        found = _without(found, options.fields) + [candidate for candidate in mapped if candidate[2] is not None]
     return found
 
 
@@ -93,13 +94,23 @@ def items_in(document: Any, options: FeedOptions) -> list[Any] | None:
     return items
 
 
-def _by_usual_names(item: Item) -> dict[str, list[tuple[str, Any]]]:
-    found: dict[str, list[tuple[str, Any]]] = {}
+def _by_usual_names(item: Item) -> tuple[list[Candidate], bool]:
+    """Also tells whether any is for the body."""
+    found, has_body = [], False
     for _, field, key in _ranked(item):
         value = item[key]
         if value is not None and value != "" and not (key in _WRAPPERS and isinstance(value, Mapping)):
-            found.setdefault(field, []).append((key, value))
-    return found
+            found.append((field, key, value))
+            has_body = has_body or field == "body"
+    return found, has_body
+
+
+def _without(candidates: list[Candidate], fields: Container[str]) -> list[Candidate]:
+    return [candidate for candidate in candidates if candidate[0] not in fields]
+
+
+def _fields(item: Item, options: FeedOptions) -> set[str]:
+    return {field for field, _, _ in locate(item, options)}
 
 
 def _ranked(item: Item) -> list[tuple[int, str, str]]:
@@ -116,7 +127,7 @@ def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
     inside = [value for key, value in document.items() if type(value) in (list, dict) and key.lower() in _LISTS]
     if not inside:
         return None
-    own = locate(document, options)
+    own = _fields(document, options)
     if "body" in own or ("id" in own and "title" in own):
         return None
     for value in inside:
@@ -124,13 +135,13 @@ def _usual_list(document: Item, options: FeedOptions) -> list[Any] | None:
         if items and any(isinstance(item, dict) and has_text(item, options) for item in items):
             return items
     # With no text anywhere, an empty list is an empty reply and a full one is worth a reject for each item.
-    if _is_json_feed(document) or not own.keys() & {"id", "title", "abstract"}:
+    if _is_json_feed(document) or not own & {"id", "title", "abstract"}:
         return next((value for value in inside if isinstance(value, list)), None)
     return None
 
 
 def has_text(item: Item, options: FeedOptions) -> bool:
-    return bool(locate(item, options).keys() & {"title", "body", "abstract"})
+    return bool(_fields(item, options) & {"title", "body", "abstract"})
 
 
 def _is_json_feed(document: Item) -> bool:
