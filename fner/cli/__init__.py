@@ -1,10 +1,8 @@
 """The `fner` command. Command modules import the stages only when they run, so that `--help` is quick."""
 
-import pkgutil
-from importlib import import_module
-
 import click
 
+from fner.cli import enrich, evaluate, experiment, explain, report, rules, search, track, train
 from fner.errors import FnerError
 
 
@@ -24,8 +22,5 @@ def main() -> None:
     """Find the entities that news articles are about."""
 
 
-for module in pkgutil.iter_modules(__path__):
-    if module.name.startswith("_"):
-        continue
-    if command := getattr(import_module(f"{__name__}.{module.name}"), "command", None):
-        main.add_command(command)
+for module in (enrich, explain, track, search, report, train, evaluate, experiment, rules):
+    main.add_command(module.command)

@@ -1,4 +1,4 @@
-"""What a command that reads files says on standard error: its progress, its rejects, and that it is compiling."""
+"""What a command that reads files says on standard error: its progress and its rejects."""
 
 import sys
 import time
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import click
-from numba.core import event
 
 from fner.feeds import FeedOptions, Rejected
 from fner.feeds.files import STANDARD_INPUT, Part, read_parts
@@ -20,20 +19,18 @@ _BAR_BYTES = 2**21  # a smaller input is done before a bar could be read
 _REDRAW_SECONDS = 0.1
 
 
-class Progress(event.Listener):  # type: ignore[misc]
+class Progress:
     """Shows a bar where a person is watching and the records go elsewhere."""
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    def __init__(self, files: Sequence[Path] = ()) -> None:
         self._files = files
         self._sizes = [file.stat().st_size if file != STANDARD_INPUT and file.is_file() else 0 for file in files]
         self._exits = ExitStack()
         self._bar: Bar | None = None
         self._done = 0
         self._drawn = 0.0
-        self._compiling = False
 
     def __enter__(self) -> Self:
-        self._exits.enter_context(event.install_listener("numba:compile", self))
         if sys.stderr.isatty() and not sys.stdout.isatty() and sum(self._sizes) >= _BAR_BYTES:
             from rich import console, progress
 
@@ -69,15 +66,6 @@ class Progress(event.Listener):  # type: ignore[misc]
             self._bar.console.out(printable, highlight=False)
         else:
             click.echo(printable, err=True)
-
-    def on_start(self, _: object) -> None:
-        """Numba calls this only when it finds no machine code on disk."""
-        if not self._compiling:
-            self._compiling = True
-            self.say("Compiling for this machine. It takes about a minute, and only the first run does it.")
-
-    def on_end(self, _: object) -> None:
-        pass
 
     def _show(self, position: int) -> None:
         if self._bar and time.monotonic() - self._drawn > _REDRAW_SECONDS:

@@ -48,7 +48,7 @@ def record_files(command: Command) -> Command:
             if problems <= _MOST_COMPLAINTS:
                 progress.say(problem)
 
-        with Progress([]) as progress:
+        with Progress() as progress:
             batches: Iterator[Batch] = read_batches(paths or [Path("-")], complain)
             command(*arguments, batches=batches, **flags)
             if problems > _MOST_COMPLAINTS:

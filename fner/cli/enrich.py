@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._running import runs_kernels
 from fner.cli.inputs import feed_options
 from fner.cli.options import pipeline_options
 from fner.options import Options
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--learn", is_flag=True, help="Count each article into the document frequencies, as the worker does.")
 @click.option("--jobs", "-j", type=click.IntRange(min=1), show_default="all cores", help="Processes for a large input.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines to a terminal too.")
+@runs_kernels
 def command(
     paths: tuple[Path, ...],
     feed: "FeedOptions",

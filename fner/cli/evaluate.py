@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
+from fner.cli._running import runs_kernels
 from fner.languages import LANGUAGES
 from fner.options import CHOICES, TaggerName
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 @click.option("--tagger", type=click.Choice(CHOICES["tagger"]), default=CHOICES["tagger"][0], help="Which tagger.")
 @click.option("--errors", type=click.IntRange(min=0), default=20, help="How many of the commonest errors to list.")
 @click.option("--json", "as_json", is_flag=True, help="Write a line of JSON for each corpus, with every error.")
+@runs_kernels
 def command(
     paths: tuple[Path, ...], language: str | None, model: Path | None, tagger: TaggerName, errors: int, as_json: bool
 ) -> None:
@@ -31,24 +33,22 @@ def command(
 
     CORPUS is labelled JSON Lines, CoNLL columns or MUC SGML, in gzip or not.
     """
-    from fner.cli._progress import Progress
     from fner.options import Options
     from fner.pipeline import Pipeline
     from fner.training.evaluation import evaluate
     from fner.training.readers import read_by_language
 
     pipeline = Pipeline(Options(model=model, tagger=tagger))
-    with Progress([]):
-        for path in paths:
-            for code, articles in read_by_language([path], language).items():
-                loaded = pipeline.load(code).tagger
-                result = evaluate(loaded.tag, articles, code)
-                if as_json:
-                    heading = {"corpus": str(path), "language": code, "model": str(loaded.path)}
-                    click.echo(msgspec.json.encode(heading | msgspec.structs.asdict(result)))
-                else:
-                    click.echo(f"{path}: {len(articles):,} articles in {code}, tagged by {loaded.path}\n")
-                    _print(result, errors)
+    for path in paths:
+        for code, articles in read_by_language([path], language).items():
+            loaded = pipeline.load(code).tagger
+            result = evaluate(loaded.tag, articles, code)
+            if as_json:
+                heading = {"corpus": str(path), "language": code, "model": str(loaded.path)}
+                click.echo(msgspec.json.encode(heading | msgspec.structs.asdict(result)))
+            else:
+                click.echo(f"{path}: {len(articles):,} articles in {code}, tagged by {loaded.path}\n")
+                _print(result, errors)
 
 
 def _print(result: "Evaluation", most: int) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._running import runs_kernels
 from fner.languages import LANGUAGES
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ TABLES = ("2", "3", "4", "5", "6", "7", "8", "merging")
     "--model", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of your own models."
 )
 @click.option("--seed", default=0, help="Draws the folds.")
+@runs_kernels
 def command(
     corpora: tuple[Path, ...],
     tables: tuple[str, ...],

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._running import runs_kernels
 from fner.cli.inputs import feed_options
 from fner.cli.options import pipeline_options
 from fner.errors import ArticleError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @feed_options
 @pipeline_options
 @click.option("--reasons", type=click.IntRange(min=0), default=3, help="How many to give for, and how many against.")
+@runs_kernels
 def command(paths: tuple[Path, ...], feed: "FeedOptions", encoding: str | None, options: Options, reasons: int) -> None:
     """Show why each entity is or is not focused.
 
@@ -31,7 +33,7 @@ def command(paths: tuple[Path, ...], feed: "FeedOptions", encoding: str | None, 
     from fner.pipeline import Pipeline
 
     pipeline, refused = Pipeline(options), False
-    with Progress([]) as progress:
+    with Progress() as progress:
         for item in read_files(paths, feed, encoding=encoding):
             if not isinstance(item, Rejected):
                 try:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fner.cli._records import record_files, tracker_options
+from fner.cli._running import runs_kernels
 from fner.errors import FnerError
 from fner.uses.placements import TrackerSettings
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     help="The file to write, in place of standard output.",
 )
 @tracker_options
+@runs_kernels
 def command(batches: Iterator["Batch"], output: Path | None, settings: TrackerSettings) -> None:
     """Write enriched articles, grouped into stories, as one HTML page that needs no network.
 

@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from fner.cli._records import record_files
+from fner.cli._running import runs_kernels
 
 if TYPE_CHECKING:
     from fner.uses.files import Batch
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 @record_files
 @click.option("--top", "-n", type=click.IntRange(min=1), show_default="all", help="Show only this many articles.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON Lines to a terminal too.")
+@runs_kernels
 def command(name: str, batches: Iterator["Batch"], top: int | None, as_json: bool) -> None:
     """Rank the enriched articles that mention NAME: those that focus on it first, and then by its frequency.
 

@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from fner.cli._records import record_files, tracker_options
+from fner.cli._running import runs_kernels
 from fner.uses.placements import Placement, TrackerSettings
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
     help="Write only the stories that focus on this entity (a name, key or id), or that have this story id.",
 )
 @tracker_options
+@runs_kernels
 def command(batches: Iterator["Batch"], followed: tuple[str, ...], settings: TrackerSettings) -> None:
     """Group enriched articles into stories, as in `fner enrich news.jsonl | fner track`.
 

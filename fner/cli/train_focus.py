@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from fner.cli._running import runs_kernels
 from fner.cli.options import pipeline_options
 from fner.languages import LANGUAGES
 from fner.options import Options
@@ -20,6 +21,7 @@ from fner.options import Options
 @click.option("--from-scratch", is_flag=True, help="Start the network afresh, not from the one in use.")
 @click.option("--seed", default=0)
 @pipeline_options
+@runs_kernels
 def subcommand(
     corpora: tuple[Path, ...], output: Path, language: str | None, from_scratch: bool, seed: int, options: Options
 ) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from fner.cli._running import runs_kernels
 from fner.cli.train_tagger import FOLDER, progress_bar
 from fner.languages import LANGUAGES
 
@@ -14,6 +15,7 @@ from fner.languages import LANGUAGES
 @click.option("--output", "-o", required=True, type=FOLDER, help="The folder to write to.")
 @click.option("--language", "languages", type=click.Choice(LANGUAGES), multiple=True, default=LANGUAGES)
 @click.option("--seed", default=0)
+@runs_kernels
 def subcommand(corpora: Path, vectors: Path, output: Path, languages: tuple[str, ...], seed: int) -> None:
     """Rebuild the shipped models, as each language's training.toml says. `make models` runs this."""
     from fner.training.recipes import rebuild

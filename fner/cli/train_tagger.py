@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._running import runs_kernels
 from fner.languages import LANGUAGES
 from fner.options import CHOICES, TaggerName
 
@@ -26,6 +27,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--from-scratch", is_flag=True, help="Start from the shipped word lists alone, not the shipped weights.")
 @click.option("--passes", type=click.IntRange(min=1), default=10, help="How many times to read the corpus.")
 @click.option("--seed", default=0)
+@runs_kernels
 def subcommand(
     paths: tuple[Path, ...],
     output: Path,
@@ -40,7 +42,6 @@ def subcommand(
     CORPUS is labelled JSON Lines, CoNLL columns or MUC SGML, in gzip or not. Of 20 articles or more, a tenth is held
     out to calibrate the confidence and to report F1. Use the result with `fner enrich --model OUTPUT`.
     """
-    from fner.cli._progress import Progress
     from fner.tagging.tagger import load_tagger
     from fner.training.evaluation import evaluate
     from fner.training.own_tagger import hold_out, train_counted, train_own
@@ -53,17 +54,16 @@ def subcommand(
             raise click.FileError(str(output), error.strerror) from error
         split = hold_out(articles, seed)
         track = progress_bar(f"{code}: training on {len(split.training):,} articles")
-        with Progress([]):
-            if tagger == "counted":
-                trained = train_counted(split, code)
-            else:
-                trained = train_own(split, code, passes, seed, track, from_scratch=from_scratch)
-            if split.held_out:
-                before, after = (
-                    evaluate(model.tag, split.held_out, code).scores["all"].f1
-                    for model in (load_tagger(code, tagger), trained)
-                )
-                click.echo(f"{code}: F1 on held-out articles is {after:.1f}; the shipped tagger's is {before:.1f}")
+        if tagger == "counted":
+            trained = train_counted(split, code)
+        else:
+            trained = train_own(split, code, passes, seed, track, from_scratch=from_scratch)
+        if split.held_out:
+            before, after = (
+                evaluate(model.tag, split.held_out, code).scores["all"].f1
+                for model in (load_tagger(code, tagger), trained)
+            )
+            click.echo(f"{code}: F1 on held-out articles is {after:.1f}; the shipped tagger's is {before:.1f}")
         click.echo(f"{code}: wrote {trained.save(output, code)}")
 
 

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from fner.cli import _batches as batches
 from fner.cli import main
-from fner.cli._progress import Progress
+from fner.cli._running import runs_kernels
 from fner.feeds import FeedOptions, streams
 from fner.options import Options
 from fner.records import Article
@@ -152,9 +152,7 @@ def test_a_terminal_gets_a_readable_view_unless_json_is_asked_for(flags, is_json
 
 
 def test_compiling_is_announced_once(capsys):
-    with Progress([]):
-        for _ in range(2):
-            numba.njit(lambda: 1)()
+    runs_kernels(lambda: [numba.njit(lambda: 1)() for _ in range(2)])()
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
