@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fner.errors import ArticleError
 from fner.feeds.dates import read_date
-from fner.feeds.decoding import well_formed
+from fner.feeds.decoding import single_spaced, well_formed
 from fner.feeds.furniture import Range, find_furniture
 from fner.feeds.language import primary_tag, settle_language
 from fner.feeds.limits import FIELD_CHARACTERS, MARKUP_CHARACTERS, TEXT_CHARACTERS, check_size
@@ -27,6 +27,7 @@ _DATES = ("published", "updated", "embargoed")
 # What NewsAPI, GNews and WordPress put where they cut a text short.
 _CUT = re.compile(r"\s?\[(?:\+?\d+ chars|…|\.\.\.)\]\s*\Z")
 _LONGEST_CUT = 30
+_MISREAD = re.compile("[ÃÂâ]|[\xc4-\xf4][^\0-\x7f]")  # how a character of UTF-8 begins, read as Windows-1252
 _PIECE = re.compile(r".{1,200}[\u0300-\u036f]{0,8}", re.DOTALL)  # composing is quadratic in a run of accents
 
 
@@ -73,7 +74,7 @@ def clean(article: Article) -> Cleaned:
 
 def _digest(title: str, body: str) -> str:
     """The same for the same words, however they are spaced."""
-    return blake2b(" ".join([*title.split(), "\0", *body.split()]).encode(), digest_size=16).hexdigest()
+    return blake2b(f"{single_spaced(title)} \0 {single_spaced(body)}".strip().encode(), digest_size=16).hexdigest()
 
 
 def _with_sound_labels(article: Article) -> Article:
@@ -132,5 +133,7 @@ def _repaired(text: str) -> str:
     if "Ã" in text or ("€" in text and "â€" in text):
         from ftfy import fix_encoding  # slow to import, and rarely needed
 
-        return well_formed("\n".join(map(fix_encoding, text.split("\n"))))
+        return well_formed(
+            "\n".join(fix_encoding(line) if _MISREAD.search(line) else line for line in text.split("\n"))
+        )
     return text

@@ -70,6 +70,12 @@ def well_formed(text: str) -> str:
     return text
 
 
+def single_spaced(text: str) -> str:
+    """With one space for each run of white space, and none at the ends. Most prose need not be split for that."""
+    text = text.replace("\n\n", " ").strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def well_formed_json(value: object) -> Any:
     """A copy of `value` that any JSON encoder can write."""
     return decode_value(well_formed(json.dumps(value, ensure_ascii=False, default=str)))[0]

@@ -5,10 +5,12 @@ libxml2 reports tags as it meets them and builds no tree, so the cost is linear 
 
 import re
 from collections.abc import Mapping
-from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
 
+from msgspec import Struct
+
+from fner.feeds.decoding import single_spaced
 from fner.feeds.limits import MARKUP_DEPTH, too_deep
 
 
@@ -26,17 +28,12 @@ class Page(NamedTuple):
         return "\n\n".join(paragraph.text for paragraph in self.paragraphs)
 
 
-class _Role(Enum):
-    INLINE = auto()
-    LINK = auto()
-    HIDDEN = auto()
-    BLOCK = auto()
-    CONTENT = auto()  # may be the article within a whole page
-    FURNITURE = auto()
-    BOILERPLATE = auto()
+# An element's role. Plain numbers, because looking up an Enum's member is slow.
+_Role = int
+_INLINE, _LINK, _HIDDEN, _BLOCK, _CONTENT, _FURNITURE, _BOILERPLATE = range(7)  # content may be a whole page's article
 
 
-class _Run(NamedTuple):
+class _Run(Struct, frozen=True, gc=False):
     """The text between two block tags."""
 
     text: str
@@ -49,13 +46,13 @@ def _each(tags: str, role: _Role) -> dict[str, _Role]:
 
 
 _ROLES = (
-    _each("script style noscript template svg math iframe object video audio canvas select textarea", _Role.HIDDEN)
-    | _each("button rt rp del", _Role.HIDDEN)
-    | _each("html head title body p div section br hr h1 h2 h3 h4 h5 h6 ul ol li dl dt dd blockquote pre", _Role.BLOCK)
-    | _each("table caption tr td th center details summary hgroup fieldset header figure hl1 hl2", _Role.BLOCK)
-    | _each("article main", _Role.CONTENT)
-    | _each("figcaption address byline media-caption", _Role.FURNITURE)
-    | _each("nav aside footer form menu dialog", _Role.BOILERPLATE)
+    _each("script style noscript template svg math iframe object video audio canvas select textarea", _HIDDEN)
+    | _each("button rt rp del", _HIDDEN)
+    | _each("html head title body p div section br hr h1 h2 h3 h4 h5 h6 ul ol li dl dt dd blockquote pre", _BLOCK)
+    | _each("table caption tr td th center details summary hgroup fieldset header figure hl1 hl2", _BLOCK)
+    | _each("article main", _CONTENT)
+    | _each("figcaption address byline media-caption", _FURNITURE)
+    | _each("nav aside footer form menu dialog", _BOILERPLATE)
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # A class such as has-sidebar or tag-social describes the article; it does not name the element.
@@ -93,7 +90,7 @@ class _Reader:
 
     def __init__(self) -> None:
         self.runs: list[_Run] = []
-        self.spans: dict[_Role, list[range]] = {_Role.CONTENT: [], _Role.FURNITURE: [], _Role.BOILERPLATE: []}
+        self.spans: dict[_Role, list[range]] = {_CONTENT: [], _FURNITURE: [], _BOILERPLATE: []}
         self.facts: dict[str, str] = {}
         self._open: list[tuple[_Role, int]] = []  # with the first run inside
         self._blocks = ["body"]
@@ -104,12 +101,12 @@ class _Reader:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > MARKUP_DEPTH:
             raise too_deep("the markup", MARKUP_DEPTH)
-        role = _Role.HIDDEN if self._hidden else _role(tag, attributes)
-        if role is _Role.HIDDEN:
+        role = _HIDDEN if self._hidden else _role(tag, attributes)
+        if role == _HIDDEN:
             self._hidden += 1
-        elif role is _Role.LINK:
+        elif role == _LINK:
             self._links += 1
-        elif role is not _Role.INLINE:
+        elif role != _INLINE:
             self._end_run()
             self._blocks.append(tag)
         elif tag == "meta" and (fact := _FACTS.get(attributes.get("property", ""))) and attributes.get("content"):
@@ -119,15 +116,15 @@ class _Reader:
         self._open.append((role, len(self.runs)))
 
     def end(self, tag: str) -> None:
-        role, first = self._open.pop() if self._open else (_Role.INLINE, 0)
-        if role is _Role.HIDDEN:
+        role, first = self._open.pop() if self._open else (_INLINE, 0)
+        if role == _HIDDEN:
             self._hidden -= 1
-        elif role is _Role.LINK:
+        elif role == _LINK:
             self._links -= 1
-        elif role is not _Role.INLINE:
+        elif role != _INLINE:
             self._end_run()
             self._blocks.pop()
-            if role is not _Role.BLOCK:
+            if role != _BLOCK:
                 self.spans[role].append(range(first, len(self.runs)))
 
     def data(self, text: str) -> None:
@@ -151,38 +148,35 @@ class _Reader:
     def _end_run(self) -> None:
         if not self._pieces:
             return
-        text = "".join(self._pieces).strip()
-        if not text.isprintable() or "  " in text:
-            text = " ".join(text.split())
-        if text:
+        if text := single_spaced("".join(self._pieces)):
             linked = len(self._unlinked) < len(self._pieces)
             self.runs.append(_Run(text, "".join(self._unlinked).strip() if linked else text, self._blocks[-1]))
         self._pieces, self._unlinked = [], []
 
 
 def _role(tag: str, attributes: Mapping[str, str]) -> _Role:
-    role = _ROLES.get(tag, _Role.INLINE)
-    if not attributes or role is _Role.HIDDEN or tag in ("html", "body"):
+    role = _ROLES.get(tag, _INLINE)
+    if not attributes or role == _HIDDEN or tag in ("html", "body"):
         return role
     if "hidden" in attributes or _UNSEEN.search(attributes.get("style", "")):
-        return _Role.HIDDEN
-    if role is _Role.INLINE:
-        return _Role.LINK if tag == "a" and "href" in attributes else role
+        return _HIDDEN
+    if role == _INLINE:
+        return _LINK if tag == "a" and "href" in attributes else role
     if attributes.get("itemprop") == "articleBody":
-        return _Role.CONTENT
+        return _CONTENT
     names = " ".join(attributes.get(name, "") for name in ("class", "id", "role")).lower()
     names = _DESCRIBING_CLASS.sub("", names)
     if _BOILERPLATE_CLASS.search(names):
-        return _Role.BOILERPLATE
-    return _Role.FURNITURE if role is _Role.BLOCK and _FURNITURE_CLASS.search(names) else role
+        return _BOILERPLATE
+    return _FURNITURE if role == _BLOCK and _FURNITURE_CLASS.search(names) else role
 
 
 def _paragraphs(reader: _Reader) -> list[Paragraph]:
     runs = reader.runs
-    dropped = _inside(reader.spans[_Role.BOILERPLATE], runs)
-    furniture = _inside(reader.spans[_Role.FURNITURE], runs)
+    dropped = _inside(reader.spans[_BOILERPLATE], runs)
+    furniture = _inside(reader.spans[_FURNITURE], runs)
     for number, run in enumerate(runs):
-        if _is_link(run):
+        if run.unlinked is not run.text and _is_link(run):
             dropped[number] = True
             if number and _introduces_links(runs[number - 1]):
                 dropped[number - 1] = True
@@ -190,12 +184,14 @@ def _paragraphs(reader: _Reader) -> list[Paragraph]:
         dropped = [False] * len(runs)
     wanted = range(len(runs))
     if any(run.tag == "title" for run in runs):  # a whole page
-        wanted = _content(reader.spans[_Role.CONTENT], runs, dropped) or wanted
+        wanted = _content(reader.spans[_CONTENT], runs, dropped) or wanted
     return [Paragraph(runs[n].text, furniture[n]) for n in wanted if not dropped[n] and runs[n].tag != "title"]
 
 
 def _inside(spans: list[range], runs: list[_Run]) -> list[bool]:
     """Which runs are in one of `spans`. A span with nearly all the text is the article, whatever it is called."""
+    if not spans:
+        return [False] * len(runs)
     sizes = [0, *accumulate(len(run.unlinked) for run in runs)]
     changes = [0] * len(sizes)
     for span in spans:
@@ -215,7 +211,7 @@ def _content(spans: list[range], runs: list[_Run], dropped: list[bool]) -> range
 
 def _is_link(run: _Run) -> bool:
     """Whether the run is a link and at most a label. A sentence that is mostly a link still ends in its own stop."""
-    if run.unlinked is run.text or run.tag in ("td", "th", "h1") or run.unlinked.endswith((".", "。", "”", '"')):
+    if run.tag in ("td", "th", "h1") or run.unlinked.endswith((".", "。", "”", '"')):
         return False
     return len(run.unlinked) < 60 and _LABEL.fullmatch(run.unlinked) is not None
 

@@ -46,7 +46,7 @@ def plain_name(key: object) -> str:
 def locate(item: Item, options: FeedOptions) -> list[Candidate]:
     """Each field's candidates, best first."""
     found, has_body = _by_usual_names(item)
-    if not has_body:
+    if not has_body and not _WRAPPERS.keys().isdisjoint(item):
         for wrapper in _WRAPPERS:
             if isinstance(inner := item.get(wrapper), Mapping):
                 inside, _ = _by_usual_names(inner)

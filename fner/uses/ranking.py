@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from fner.records import Enriched, Entity
 from fner.uses.versions import current
 
 _RECORDS_AT_ONCE = 200
+_text_of = attrgetter("text")
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
@@ -59,25 +61,30 @@ def called(name: str, records: Sequence[Enriched]) -> list[list[Entity]]:
     """Each record's entities that go by `name`, whatever its case, accents, script, punctuation or legal suffix."""
     if not name.strip():
         raise FnerError("The name to look for is empty.")
-    spellings: dict[str | None, set[str]] = {}
-    for language in LANGUAGES:
-        entities = [entity for record in records if record.language == language for entity in record.entities]
-        if texts := list({text for entity in entities for text in _spellings(entity)}):
-            matches = (forms_of(texts, language).hash == _form(name, language)).nonzero()[0]
-            spellings[language] = {texts[match] for match in matches}
+    spellings = {language: _spellings(name, language, records) for language in LANGUAGES}
+    return [_going_by(name, spellings.get(record.language or "", set()), record) for record in records]
+
+
+def _spellings(name: str, language: str, records: Sequence[Enriched]) -> set[str]:
+    """The mentions, and the keys without their types, that are `name` written one way or another."""
+    entities = [entity for record in records if record.language == language for entity in record.entities]
+    if not entities:
+        return set()
+    mentions = {mention.text for entity in entities for mention in entity.mentions}
+    texts = list(mentions | {entity.key.partition(":")[2] for entity in entities})
+    return {texts[match] for match in (forms_of(texts, language).hash == _form(name, language)).nonzero()[0]}
+
+
+def _going_by(name: str, spellings: set[str], record: Enriched) -> list[Entity]:
     return [
-        [
-            entity
-            for entity in record.entities
-            if name in (entity.key, entity.id)
-            or not spellings.get(record.language, set()).isdisjoint(_spellings(entity))
-        ]
-        for record in records
+        entity
+        for entity in record.entities
+        if name in (entity.key, entity.id)
+        or (
+            spellings
+            and (entity.key.partition(":")[2] in spellings or not spellings.isdisjoint(map(_text_of, entity.mentions)))
+        )
     ]
-
-
-def _spellings(entity: Entity) -> list[str]:
-    return [entity.key.partition(":")[2], *[mention.text for mention in entity.mentions]]
 
 
 @lru_cache(len(LANGUAGES))

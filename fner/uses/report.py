@@ -36,7 +36,7 @@ def report(records: Iterable[Enriched], settings: TrackerSettings | None = None)
         script=script,
         style_hash=_digest(style),
         script_hash=_digest(script),
-        data=msgspec.json.encode(data).decode().replace("<", r"\u003c"),
+        data=msgspec.json.encode(data).replace(b"<", rb"\u003c").decode(),
     )
 
 
