@@ -1,4 +1,4 @@
-"""How the pipeline stands up to real feeds: furniture, hard cases, and the cost of awkward input.
+"""How the pipeline stands up to real feeds: pages with furniture, and the hard cases.
 
 python -m benchmarks.feeds [CORPORA] [--split dev]
 """
@@ -6,9 +6,7 @@ python -m benchmarks.feeds [CORPORA] [--split dev]
 import html
 import json
 import random
-import time
-from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ import click
 
 import fner
 from benchmarks.measuring import judge
-from fner.feeds import Rejected, read_message
 from fner.languages import LANGUAGES
 from fner.pipeline import Pipeline
 from fner.records import Article, Enriched
@@ -55,7 +52,7 @@ FURNITURE = {
 }
 
 
-def dressed(article: Labelled, language: str, others: Sequence[Labelled], chance: random.Random) -> Article:
+def dressed(article: Article, language: str, others: Sequence[Article], chance: random.Random) -> Article:
     """`article` as a scraped page would give it, with no language tag. Its links are other articles' titles."""
     title, byline, dateline, caption, heading, sign_off = map(chance.choice, FURNITURE[language])
     paragraphs = "".join(f"<p>{html.escape(text)}</p>\n" for text in f"{dateline}{article.body}".split("\n\n"))
@@ -102,36 +99,6 @@ def faults(case: dict[str, Any], record: Enriched) -> list[str]:
     return [fault for fault, held in met.items() if not held]
 
 
-def awkward_bodies() -> Iterator[tuple[str, str, Callable[[int], str]]]:
-    """Each has a name, a language and a maker, which is given 1 for a tenth of the size and 10 for all of it."""
-    prose = "Boeing Co said on Monday that it had won a $5 million order from Canada, where Ada Quell leads it.\n\n"
-    syllables = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
-    words = ["".join(parts).title() for parts in product(syllables, repeat=3)]
-    random.Random(0).shuffle(words)
-
-    def names(tenths: int) -> str:
-        return " ".join(f"Mr. {words[2 * n]} {words[2 * n + 1]} spoke." for n in range(1000 * tenths))
-
-    yield "1 MB of ordinary text", "en", lambda tenths: prose * (1000 * tenths)
-    yield "1 MB of HTML", "en", lambda tenths: f"<p>{prose[:-9]}</p>" * (1000 * tenths)
-    yield "1 MB with no space or full stop", "en", lambda tenths: "BoeingCo," * (11_112 * tenths)
-    yield "1 MB as one word", "en", lambda tenths: "Boeing" * (16_667 * tenths)
-    yield "1 MB of Chinese with no stop", "zh", lambda tenths: "美国总统访问北京大学" * (3334 * tenths)
-    yield "10,000 distinct names", "en", names
-
-
-def cost(language: str, body: str) -> float:
-    """CPU seconds from JSON bytes to JSON bytes, with a new pipeline, so that no cache remembers the names."""
-    pipeline = fner.load()
-    pipeline(Article(body="<p>Boeing Co won.</p>", language=language))
-    value = json.dumps({"id": "a", "language": language, "body": body}).encode()
-    start = time.process_time()
-    [article] = read_message(value)
-    assert not isinstance(article, Rejected)
-    fner.to_json(pipeline(article))
-    return time.process_time() - start
-
-
 @click.command(help=__doc__)
 @click.argument("corpora", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--split", default="test", help="Develop on dev, and only report on test.")
@@ -140,16 +107,14 @@ def main(corpora: Path | None, split: str) -> None:
     for language in LANGUAGES if corpora else ():
         labelled = read_corpus(Path(corpora or "", language, f"news.{split}.jsonl.gz"))
         chance = random.Random(0)
-        plain = focus_f1(pipeline, labelled, [one.article for one in labelled])
-        paged = focus_f1(pipeline, labelled, [dressed(one, language, labelled, chance) for one in labelled])
+        articles = [one.article for one in labelled]
+        plain = focus_f1(pipeline, labelled, articles)
+        paged = focus_f1(pipeline, labelled, [dressed(one, language, articles, chance) for one in articles])
         print(f"{language} news.{split}: focus F1 {plain:.1f} plain, {paged:.1f} as an untagged page with furniture")
     if split == "test":
         cases = [json.loads(line) for line in HARD_CASES.read_bytes().splitlines()]
         failed = [f"  {case['kind']}: {', '.join(found)}" for case in cases if (found := faults(case, pipeline(case)))]
         print(f"Hard cases: {len(cases) - len(failed)} of {len(cases)} pass", *failed, sep="\n")
-    for name, language, make in awkward_bodies():
-        tenth, whole = (min(cost(language, make(tenths)) for _ in range(3)) for tenths in (1, 10))
-        print(f"{name}: {1000 * whole:.0f} ms, {whole / tenth:.1f} times the cost of a tenth of it")
 
 
 if __name__ == "__main__":

@@ -6,17 +6,16 @@ python -m benchmarks.focus CORPORA [focus|conditions|calibration|merging|long|al
 import csv
 import gzip
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
-import click
 import numpy as np
 
 import fner
-from benchmarks.measuring import judge
+from benchmarks.measuring import cpu_seconds, judge
+from benchmarks.parts import command_of
 from fner.feeds import clean
 from fner.focus.frequencies import Counts
 from fner.options import CHOICES
@@ -28,7 +27,7 @@ from fner.training.experiments import Experiment, Table
 from fner.training.readers import read_corpus
 from fner.training.shortening import briefs, untitled
 
-LANGUAGES = ("en", "zh", "es")
+LANGUAGES = ("en", "zh", "es")  # in the order of the tables in docs/
 LISTED = 100_000
 LEXICONS = {"en": ("en-companies-world", "en-companies-sec", "en-cities"), "zh": ("zh-companies", "zh-geonames")}
 
@@ -139,10 +138,7 @@ def _enrich(pipeline: Pipeline, articles: Sequence[Labelled]) -> list[Enriched]:
 
 
 def _seconds(pipeline: Pipeline, articles: Sequence[Labelled]) -> float:
-    started = time.process_time()
-    for record in pipeline.pipe(article.article for article in articles):
-        fner.to_json(record)
-    return time.process_time() - started
+    return cpu_seconds(lambda: list(map(fner.to_json, pipeline.pipe(article.article for article in articles))))
 
 
 def _baseline(record: Enriched) -> Sequence[Entity]:
@@ -173,14 +169,7 @@ PARTS = {
 }
 
 
-@click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--split", type=click.Choice(["dev", "test"]), default="test")
-def main(parts: tuple[str, ...], corpora: Path, split: str) -> None:
-    for part in parts or PARTS:
-        for table in PARTS[part](corpora, split):
-            click.echo(table.markdown())
+main = command_of(PARTS, __doc__)
 
 
 if __name__ == "__main__":

@@ -5,19 +5,18 @@ python -m benchmarks.uses CORPORA [stories|search|summaries|speed]... [--split d
 
 import random
 import re
-import time
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-import click
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 import fner
 from benchmarks.measuring import cpu_seconds
+from benchmarks.parts import command_of
 from fner.feeds import clean
 from fner.languages import LANGUAGES
 from fner.records import Enriched
@@ -143,12 +142,15 @@ def speed(corpora: Path, _: str) -> Iterator[str]:
     tracker = Tracker()
     background = enriched(read_corpus(corpora / "en/silver.train.jsonl.gz"))
     memos = [msgspec.msgpack.decode(step.memo) for step in Tracker().track(background) if step.memo]
-    start = time.process_time()
-    for number in range(tracker.settings.capacity):
-        memo = memos[number % len(memos)]
-        memo[1][0], memo[1][2] = f"article-{number}", f"story-{number // 2}"
-        tracker.restore(msgspec.msgpack.encode(memo))
-    yield f"restored {tracker.live_stories:,} live stories in {time.process_time() - start:.1f} s"
+
+    def restore() -> None:
+        for number in range(tracker.settings.capacity):
+            memo = memos[number % len(memos)]
+            memo[1][0], memo[1][2] = f"article-{number}", f"story-{number // 2}"
+            tracker.restore(msgspec.msgpack.encode(memo))
+
+    restoring = cpu_seconds(restore)
+    yield f"restored {tracker.live_stories:,} live stories in {restoring:.1f} s"
 
     written, decoder = list(map(fner.to_json, records)), msgspec.json.Decoder(Enriched)
 
@@ -169,14 +171,7 @@ def speed(corpora: Path, _: str) -> Iterator[str]:
 PARTS = {"stories": stories, "search": ranking, "summaries": summarising, "speed": speed}
 
 
-@click.command(help=__doc__)
-@click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--split", type=click.Choice(["dev", "test"]), default="test")
-def main(parts: tuple[str, ...], corpora: Path, split: str) -> None:
-    for part in parts or PARTS:
-        for line in PARTS[part](corpora, split):
-            click.echo(line)
+main = command_of(PARTS, __doc__)
 
 
 if __name__ == "__main__":
