@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fner.languages import read_table
 from fner.records import Article, Field
@@ -53,6 +54,9 @@ def find_furniture(article: Article, language: str, marked: Sequence[Range] = ()
     """`marked` is what is already known to be furniture in the body."""
     patterns = _patterns(language)
     title, body = article.title, article.body
+    if "\xa0" in title or "\xa0" in body:  # the patterns know only the ordinary space
+        title, body = title.replace("\xa0", " "), body.replace("\xa0", " ")
+        article = replace(article, title=title, body=body)
     within = _lines(body, patterns)
     if within or marked:
         within = _joined([*marked, *within], body)

@@ -1,6 +1,7 @@
 """An article's language: from its tag, or else from its text."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from reprlib import repr as shortened
 from typing import Any
@@ -33,7 +34,7 @@ def primary_tag(tag: str) -> str | None:
     >>> primary_tag("zh-Hant-TW"), primary_tag("Spanish"), primary_tag("fr_CA"), primary_tag("und")
     ('zh', 'es', 'fr', None)
     """
-    parts = re.split(r"[-_,;.\s(]+", tag.strip().lower())
+    parts = re.split(r"[-_,;.\s(]+", unicodedata.normalize("NFKC", tag).strip().lower())
     if parts[0] in ("simplified", "traditional"):
         parts.reverse()
     if parts[0] in _UNDETERMINED:

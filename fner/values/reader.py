@@ -62,14 +62,16 @@ def _periods(article: Article, places: Sequence[Place]) -> list[Period | None]:
         if kind == "DATE" and end - start <= _LONGEST_PHRASE:
             (in_body if field == "body" else in_title).append((start, end))
     language, today = article.language or "", _day(article.published)
-    periods = settle(article.body, in_body, language, today)
-    return settle(article.title, in_title, language, today) + periods if in_title else periods
+    periods = settle(article.body.replace("\xa0", " "), in_body, language, today)
+    return settle(article.title.replace("\xa0", " "), in_title, language, today) + periods if in_title else periods
 
 
 def _in_currency(found: Money, article: Article, settled: dict[str, str | None]) -> Reading:
     if found.currency not in settled:
         shared = value_table(article.language).shared_names.get(found.currency)
-        settled[found.currency] = local_currency(shared, article.title + article.body) if shared else found.currency
+        settled[found.currency] = (
+            local_currency(shared, (article.title + article.body).replace("\xa0", " ")) if shared else found.currency
+        )
     currency = settled[found.currency]
     return {"amount": found.amount, "currency": currency} if currency else None
 

@@ -144,3 +144,10 @@ def test_a_repeated_title_may_lack_its_label_or_outlet(line):
 
 def test_a_long_line_is_prose_whatever_it_begins_with():
     assert find_furniture(Article(body="Related: " + "Norvane rose. " * 50), "en") == ()
+
+
+def test_no_break_spaces_hide_nothing():
+    title, body = "Norvane buys a rival - BBC News", "OSLO (Reuters) - Norvane rose.\n\nREAD MORE: Tessaly sinks"
+    unbroken = Article(title=title.replace(" ", "\xa0"), body=body.replace(" ", "\xa0"))
+    assert len(found := find_furniture(unbroken, "en")) == 3
+    assert found == find_furniture(Article(title=title, body=body), "en")

@@ -13,7 +13,7 @@ SPANISH = "El Gobierno aprobó ayer los presupuestos del próximo año tras una 
 @pytest.mark.parametrize(
     ("language", "tags"),
     [
-        ("en", ["en", "EN", "en-GB", "en_US.UTF-8", "eng", "English", " en "]),
+        ("en", ["en", "EN", "en-GB", "en_US.UTF-8", "eng", "English", " en ", "ｅｎ"]),
         ("zh", ["zh", "zh-Hant", "zh-Hans-CN", "zh_TW", "zho", "cmn", "Traditional Chinese", "Chinese (Simplified)"]),
         ("es", ["es", "es-419", "spa", "Español"]),
     ],

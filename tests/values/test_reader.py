@@ -201,3 +201,8 @@ PIECES = "0 5 13 31 2019 9999 . , - / : % $ ٣ ² May ago years half last millio
 def test_any_text_gives_strings_or_nothing(kind, text, language, published):
     value = read_value(kind, text, language, published)
     assert value is None or all(isinstance(part, str) and part for part in value.values())
+
+
+def test_no_break_spaces_hide_no_cue():
+    assert in_context("DATE", "Talks are to resume on [Monday].".replace(" ", "\xa0")) == ["2026-03-16"]
+    assert in_context("MONEY", "En Buenos Aires son [5 pesos].".replace(" ", "\xa0"), "es") == ["5 ARS"]
