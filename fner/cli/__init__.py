@@ -1,4 +1,7 @@
-"""The `fner` command. Command modules import the stages only when they run, so that `--help` is quick."""
+"""The `fner` command: a module for each subcommand, and private ones for what they share.
+
+A command imports the stages only when it runs, so that `--help` is quick.
+"""
 
 import click
 

@@ -1,19 +1,18 @@
 """The arguments of any command that reads enriched records, and of those that track stories."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fner.cli._options import Command, setting
 from fner.uses.placements import TrackerSettings
 
 if TYPE_CHECKING:
     from fner.uses.files import Batch
-
-Command = Callable[..., None]
 
 _MOST_COMPLAINTS = 20
 _TRACKER_HELP = {
@@ -67,8 +66,7 @@ def tracker_options(command: Command) -> Command:
         settings = TrackerSettings(**{name: flags.pop(name) for name in (*_TRACKER_HELP, "model")})
         command(*arguments, settings=settings, **flags)
 
-    folder = click.Path(exists=True, file_okay=False, path_type=Path)
-    decorated: Command = click.option("--model", type=folder, help="A folder of your own models.")(with_settings)
+    decorated = setting("model")(with_settings)
     for name, text in reversed(_TRACKER_HELP.items()):
         default = getattr(TrackerSettings(), name)
         decorated = click.option(f"--{name.replace('_', '-')}", default=default, help=text)(decorated)

@@ -3,17 +3,18 @@
 import atexit
 import gc
 import os
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 import click
 
+from fner.cli._options import Command
+
 # Loading makes many objects that are never garbage, and at Python's 700 the collector walks them again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def runs_kernels(command: Callable[..., None]) -> Callable[..., None]:
+def runs_kernels(command: Command) -> Command:
     """Says so if `command` has to compile, and spares it the costs of starting and ending that it need not pay."""
 
     @wraps(command)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._inputs import feed_options
+from fner.cli._options import pipeline_options
 from fner.cli._running import runs_kernels
-from fner.cli.inputs import feed_options
-from fner.cli.options import pipeline_options
 from fner.options import Options
 
 if TYPE_CHECKING:

@@ -6,28 +6,24 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
+from fner.cli._options import corpus_files, default_language, setting
 from fner.cli._running import runs_kernels
-from fner.languages import LANGUAGES
-from fner.options import CHOICES, TaggerName
+from fner.options import TaggerName
 
 if TYPE_CHECKING:
     from fner.training.evaluation import Evaluation
 
 
-@click.command("evaluate")
-@click.argument(
-    "paths", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none, as in CoNLL and SGML.")
-@click.option(
-    "--model", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of your own models."
-)
-@click.option("--tagger", type=click.Choice(CHOICES["tagger"]), default=CHOICES["tagger"][0], help="Which tagger.")
+@click.command("evaluate", short_help="Score a tagger on labelled corpora.")
+@corpus_files
+@default_language
+@setting("model")
+@setting("tagger")
 @click.option("--errors", type=click.IntRange(min=0), default=20, help="How many of the commonest errors to list.")
 @click.option("--json", "as_json", is_flag=True, help="Write a line of JSON for each corpus, with every error.")
 @runs_kernels
 def command(
-    paths: tuple[Path, ...], language: str | None, model: Path | None, tagger: TaggerName, errors: int, as_json: bool
+    corpora: tuple[Path, ...], language: str | None, model: Path | None, tagger: TaggerName, errors: int, as_json: bool
 ) -> None:
     """Give a tagger's precision, recall and F1 by class, and list its errors.
 
@@ -39,7 +35,7 @@ def command(
     from fner.training.readers import read_by_language
 
     pipeline = Pipeline(Options(model=model, tagger=tagger))
-    for path in paths:
+    for path in corpora:
         for code, articles in read_by_language([path], language).items():
             loaded = pipeline.load(code).tagger
             result = evaluate(loaded.tag, articles, code)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._options import corpus_files, default_language, setting
 from fner.cli._running import runs_kernels
-from fner.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from fner.training.experiments import Grouping
@@ -14,12 +14,10 @@ if TYPE_CHECKING:
 TABLES = ("2", "3", "4", "5", "6", "7", "8", "merging")
 
 
-@click.command("experiment")
-@click.argument(
-    "corpora", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(dir_okay=False, path_type=Path)
-)
+@click.command("experiment", short_help="Make the paper's tables from a labelled corpus.")
+@corpus_files
 @click.option("--table", "tables", multiple=True, type=click.Choice(TABLES), help="Only this table. May be repeated.")
-@click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none, in place of detection.")
+@default_language
 @click.option(
     "--matching",
     type=click.Choice(["labelled", "guarded", "partial", "exact"]),
@@ -27,9 +25,7 @@ TABLES = ("2", "3", "4", "5", "6", "7", "8", "merging")
     help="How mentions make entities in tables 4 to 7. The paper uses partial.",
 )
 @click.option("--tag", is_flag=True, help="Find names with the tagger even where mentions are labelled.")
-@click.option(
-    "--model", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of your own models."
-)
+@setting("model")
 @click.option("--seed", default=0, help="Draws the folds.")
 @runs_kernels
 def command(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fner.uses.files import Batch
 
 
-@click.command("report")
+@click.command("report", short_help="Write stories and their articles as one HTML page.")
 @record_files
 @click.option(
     "--output",

@@ -4,14 +4,13 @@ from pathlib import Path
 
 import click
 
+from fner.cli._options import setting
 from fner.languages import LANGUAGES
 
 
 @click.command("rules")
 @click.option("--language", type=click.Choice(LANGUAGES), default="en")
-@click.option(
-    "--model", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of your own models."
-)
+@setting("model")
 def command(language: str, model: Path | None) -> None:
     """Print the rules by which `--classifier tree` decides focus."""
     from fner.focus.classifier import part

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fner.uses.files import Batch
 
 
-@click.command("search")
+@click.command("search", short_help="Rank the enriched articles that mention a name.")
 @click.argument("name")
 @record_files
 @click.option("--top", "-n", type=click.IntRange(min=1), show_default="all", help="Show only this many articles.")

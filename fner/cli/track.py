@@ -19,7 +19,7 @@ _WHERE_SET = ("previous_story_id", "superseded")
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
-@click.command("track")
+@click.command("track", short_help="Group enriched articles into stories.")
 @record_files
 @click.option(
     "--follow",

@@ -4,20 +4,15 @@ from pathlib import Path
 
 import click
 
+from fner.cli._options import corpus_files, default_language, output_folder, pipeline_options
 from fner.cli._running import runs_kernels
-from fner.cli.options import pipeline_options
-from fner.languages import LANGUAGES
 from fner.options import Options
 
 
 @click.command("focus")
-@click.argument(
-    "corpora", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(dir_okay=False, path_type=Path)
-)
-@click.option(
-    "--output", "-o", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to."
-)
-@click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none, in place of detection.")
+@corpus_files
+@output_folder
+@default_language
 @click.option("--from-scratch", is_flag=True, help="Start the network afresh, not from the one in use.")
 @click.option("--seed", default=0)
 @pipeline_options

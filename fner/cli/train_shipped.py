@@ -4,15 +4,16 @@ from pathlib import Path
 
 import click
 
+from fner.cli._options import FOLDER, output_folder
 from fner.cli._running import runs_kernels
-from fner.cli.train_tagger import FOLDER, progress_bar
+from fner.cli.train_tagger import progress_bar
 from fner.languages import LANGUAGES
 
 
 @click.command("shipped")
 @click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--vectors", required=True, type=FOLDER, help="A folder that holds the spaCy packages with word vectors.")
-@click.option("--output", "-o", required=True, type=FOLDER, help="The folder to write to.")
+@output_folder
 @click.option("--language", "languages", type=click.Choice(LANGUAGES), multiple=True, default=LANGUAGES)
 @click.option("--seed", default=0)
 @runs_kernels

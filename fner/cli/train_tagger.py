@@ -7,29 +7,25 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fner.cli._options import corpus_files, default_language, output_folder, setting
 from fner.cli._running import runs_kernels
-from fner.languages import LANGUAGES
-from fner.options import CHOICES, TaggerName
+from fner.options import TaggerName
 
 if TYPE_CHECKING:
     from fner.training.tagger.fitting import Batch, Track
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
-
 
 @click.command("tagger")
-@click.argument(
-    "paths", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.option("--output", "-o", required=True, type=FOLDER, help="The folder to write to.")
-@click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none, as in CoNLL and SGML.")
-@click.option("--tagger", type=click.Choice(CHOICES["tagger"]), default=CHOICES["tagger"][0], help="Which tagger.")
+@corpus_files
+@output_folder
+@default_language
+@setting("tagger")
 @click.option("--from-scratch", is_flag=True, help="Start from the shipped word lists alone, not the shipped weights.")
 @click.option("--passes", type=click.IntRange(min=1), default=10, help="How many times to read the corpus.")
 @click.option("--seed", default=0)
 @runs_kernels
 def subcommand(
-    paths: tuple[Path, ...],
+    corpora: tuple[Path, ...],
     output: Path,
     language: str | None,
     tagger: TaggerName,
@@ -47,7 +43,7 @@ def subcommand(
     from fner.training.own_tagger import hold_out, train_counted, train_own
     from fner.training.readers import read_by_language
 
-    for code, articles in read_by_language(paths, language).items():
+    for code, articles in read_by_language(corpora, language).items():
         try:
             (output / code).mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from io import BufferedReader
 from itertools import chain
 from pathlib import Path
@@ -83,8 +83,8 @@ def read_parts(
     """Never raises. `report` is told how many of a file's bytes have been read so far."""
     origin = Origin(file=None if path == STANDARD_INPUT else well_formed(str(path)))
     try:
-        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as stream:
-            chunks = read_chunks(cast("BufferedReader", stream), encoding)
+        with opened(path) as stream:
+            chunks = read_chunks(stream, encoding)
             for part in _parts(chunks, _suffix(path), origin, options):
                 if report and stream.seekable():
                     report(stream.tell())
@@ -93,6 +93,11 @@ def read_parts(
         yield Rejected.because(error, origin)
     except (OSError, UnicodeError) as error:
         yield Rejected("unreadable_file", f"cannot be read: {getattr(error, 'strerror', None) or error}", origin)
+
+
+def opened(path: Path) -> AbstractContextManager[BufferedReader]:
+    """Standard input is left open."""
+    return nullcontext(cast("BufferedReader", sys.stdin.buffer)) if path == STANDARD_INPUT else path.open("rb")
 
 
 def read_part(part: Part, options: FeedOptions) -> Iterator[Article | Rejected]:
@@ -110,7 +115,7 @@ def _parts(chunks: Iterator[bytes], suffix: str, origin: Origin, options: FeedOp
     if suffix == ".json" or not _is_object(head.lstrip().partition(b"\n")[0]):
         head = first_lines(chunks, 3, head)
     if _is_json_lines(head, suffix):
-        yield from _lines(chain([head], chunks), origin.file)
+        yield from whole_lines(chain([head], chunks), origin.file, MESSAGE_BYTES)
         return
     if head[:1000].count(0) > 2 or head.startswith((b"%PDF", b"{\\rtf")):
         raise ArticleError(
@@ -145,7 +150,8 @@ def _is_object(line: bytes) -> bool:
         return False
 
 
-def _lines(chunks: Iterator[bytes], file: str | None) -> Iterator[Lines | Rejected]:
+def whole_lines(chunks: Iterator[bytes], file: str | None, longest: int) -> Iterator[Lines | Rejected]:
+    """Cuts the chunks at the ends of lines, and refuses a line of more than `longest` bytes."""
     unfinished, number, too_long = bytearray(), 1, False
     for chunk in chunks:
         if not chunk:
@@ -160,8 +166,8 @@ def _lines(chunks: Iterator[bytes], file: str | None) -> Iterator[Lines | Reject
             number += data.count(b"\n")
             unfinished.clear()
         unfinished += rest
-        if len(unfinished) > MESSAGE_BYTES:
-            yield Rejected.because(too_large("the line", MESSAGE_BYTES, "bytes"), Origin(file=file, line=number))
+        if len(unfinished) > longest:
+            yield Rejected.because(too_large("the line", longest, "bytes"), Origin(file=file, line=number))
             unfinished, too_long = bytearray(), True
     if unfinished:
         yield Lines(bytes(unfinished), file, number)

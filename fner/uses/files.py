@@ -1,17 +1,14 @@
 """Files of enriched records, as `fner enrich` writes them."""
 
-import sys
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
-from io import BufferedReader
 from pathlib import Path
-from typing import NamedTuple, NoReturn, cast
+from typing import NamedTuple, NoReturn
 
 import msgspec
 
 from fner.errors import ArticleError, FnerError
-from fner.feeds.files import STANDARD_INPUT
+from fner.feeds.files import STANDARD_INPUT, Lines, opened, whole_lines
 from fner.feeds.streams import read_chunks
 from fner.records import SCHEMA_VERSION, Enriched
 
@@ -38,23 +35,28 @@ def read_batches(paths: Sequence[Path], complain: Callable[[str], None] = _refus
     """Records as they come, so that a slow pipe is never waited for. `complain` is told of each line that is none."""
     for path in paths:
         name = "standard input" if path == STANDARD_INPUT else path
-        number = 0
         try:
-            for lines in _lines(path):
-                batch = Batch([], [])
-                for line in lines:
-                    number += 1
-                    if not line.strip():
-                        continue
-                    try:
-                        line = line.removeprefix(BOM_UTF8)  # files that were joined end to end keep theirs
-                        batch.records.append(_record(line))
-                        batch.lines.append(line)
-                    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-                        complain(f"{name}, line {number}: not a record from `fner enrich` ({error}).")
-                yield batch
+            with opened(path) as stream:
+                for part in whole_lines(read_chunks(stream), None, _LONGEST_LINE):
+                    if isinstance(part, Lines):
+                        yield _batch(part, name, complain)
+                    else:
+                        complain(f"{name}, line {part.origin and part.origin.line}: {part.message}.")
         except (OSError, ArticleError) as error:
-            complain(f"{name}: cannot be read after line {number} ({error}).")
+            complain(f"{name}: cannot be read to its end ({error}).")
+
+
+def _batch(lines: Lines, name: object, complain: Callable[[str], None]) -> Batch:
+    batch = Batch([], [])
+    for number, line in enumerate(lines.data.split(b"\n"), lines.first):
+        if line and not line.isspace():
+            try:
+                line = line.removeprefix(BOM_UTF8)  # files that were joined end to end keep theirs
+                batch.records.append(_record(line))
+                batch.lines.append(line)
+            except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+                complain(f"{name}, line {number}: not a record from `fner enrich` ({error}).")
+    return batch
 
 
 def _record(line: bytes) -> Enriched:
@@ -62,17 +64,3 @@ def _record(line: bytes) -> Enriched:
     if record.schema_version != SCHEMA_VERSION:
         raise msgspec.DecodeError(f"its schema is {record.schema_version}, and this release reads {SCHEMA_VERSION}")
     return record
-
-
-def _lines(path: Path) -> Iterator[list[bytes]]:
-    unfinished = bytearray()
-    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as stream:
-        for chunk in read_chunks(cast("BufferedReader", stream)):
-            whole, ended, rest = chunk.rpartition(b"\n")
-            if ended:
-                yield (bytes(unfinished) + whole).split(b"\n")
-                unfinished.clear()
-            unfinished += rest
-            if len(unfinished) > _LONGEST_LINE:
-                raise ArticleError("too_large", f"the next line is longer than {_LONGEST_LINE} bytes")
-    yield [bytes(unfinished)]

@@ -1,14 +1,13 @@
 """The arguments of any command that reads articles from files."""
 
 import sys
-from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from fner.languages import LANGUAGES
+from fner.cli._options import Command, default_language
 
 
 def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -38,15 +37,13 @@ _PARAMETERS = (
         help="Where your items keep a field, as in body=story.text. An empty path ignores the field.",
     ),
     click.option("--carry", metavar="PATH", multiple=True, help="Copy this input field into the record's `extra`."),
-    click.option(
-        "--language", type=click.Choice(LANGUAGES), help="For articles that state none, in place of detection."
-    ),
+    default_language,
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 01/02/2026."),
     click.option("--encoding", callback=_encoding, help="The files' encoding, in place of detection."),
 )
 
 
-def feed_options(command: Callable[..., None]) -> Callable[..., None]:
+def feed_options(command: Command) -> Command:
     """Passes `command` the arguments of `fner.feeds.read_files`: `paths`, `feed: FeedOptions` and `encoding`."""
 
     @wraps(command)
@@ -58,7 +55,7 @@ def feed_options(command: Callable[..., None]) -> Callable[..., None]:
         feed = FeedOptions(**{name: flags.pop(name) for name in ("fields", "carry", "language", "date_order")})
         command(*arguments, paths=paths or (Path("-"),), feed=feed, **flags)
 
-    decorated: Callable[..., None] = with_feed
+    decorated: Command = with_feed
     for parameter in reversed(_PARAMETERS):
         decorated = parameter(decorated)
     return decorated

@@ -1,4 +1,4 @@
-"""The settings of `fner.options.Options`, for any command that runs the pipeline."""
+"""The settings of `fner.options.Options`, and the arguments of the commands that read labelled corpora."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -8,6 +8,7 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
+from fner.languages import LANGUAGES
 from fner.options import CHOICES, Options
 
 _DEFAULTS = asdict(Options())
@@ -21,19 +22,38 @@ _HELP = {
 _TYPES: dict[str, Any] = {
     "model": click.Path(exists=True, file_okay=False, path_type=Path),
     "aliases": click.Path(exists=True, dir_okay=False, path_type=Path),
-    **{setting: click.Choice(choices) for setting, choices in CHOICES.items()},
+    **{name: click.Choice(choices) for name, choices in CHOICES.items()},
 }
 
 
-def pipeline_options(command: Callable[..., None]) -> Callable[..., None]:
+Command = Callable[..., None]
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+corpus_files = click.argument(
+    "corpora",
+    metavar="CORPUS...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+output_folder = click.option("--output", "-o", required=True, type=FOLDER, help="The folder to write to.")
+default_language = click.option("--language", type=click.Choice(LANGUAGES), help="For articles that state none.")
+
+
+def setting(name: str) -> Callable[[Command], Command]:
+    """The flag for one setting."""
+    return click.option(f"--{name}", type=_TYPES[name], default=_DEFAULTS[name], help=_HELP[name])
+
+
+def pipeline_options(command: Command) -> Command:
     """Adds a flag for each setting, and passes them to `command` as one argument, `options: Options`."""
 
     @wraps(command)
     def with_options(*arguments: Any, **flags: Any) -> None:
-        options = Options(**{setting: flags.pop(setting) for setting in _DEFAULTS})
+        options = Options(**{name: flags.pop(name) for name in _DEFAULTS})
         command(*arguments, options=options, **flags)
 
-    decorated: Callable[..., None] = with_options
-    for setting, default in reversed(_DEFAULTS.items()):
-        decorated = click.option(f"--{setting}", type=_TYPES[setting], default=default, help=_HELP[setting])(decorated)
+    decorated: Command = with_options
+    for name in reversed(_DEFAULTS):
+        decorated = setting(name)(decorated)
     return decorated
