@@ -31,7 +31,7 @@ def runs_kernels(command: Command) -> Command:
                 """Numba calls this only when it finds no machine code on disk."""
                 if not self.given:
                     self.given = True
-                    click.echo("Compiling for this machine. Only the first run has to.", err=True)
+                    click.echo("Compiling for this machine. The result is kept for later runs.", err=True)
 
             def on_end(self, _: object) -> None:
                 pass
