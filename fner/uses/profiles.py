@@ -69,6 +69,22 @@ def profiles_of(records: Sequence[Enriched], language: str, focus_weight: float,
 
 
 @kernel
+def largest(values: Floats, most: int) -> Indices:
+    """Where the `most` largest positive values are, largest first, and of equal ones the earliest."""
+    places = np.empty(most + 1, np.int32)
+    count = 0
+    for place, value in enumerate(values):
+        if value > 0:
+            rank = count
+            while rank and values[places[rank - 1]] < value:
+                places[rank] = places[rank - 1]
+                rank -= 1
+            places[rank] = place
+            count = min(count + 1, most)
+    return places[:count]
+
+
+@kernel
 def _vectors(fields: _Fields, rarity: Rarity, salt: np.uint64) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
     articles = len(fields.titles) - 1
     terms, weights = np.zeros((articles, WIDTH), np.uint32), np.zeros((articles, WIDTH), np.uint16)
@@ -79,8 +95,8 @@ def _vectors(fields: _Fields, rarity: Rarity, salt: np.uint64) -> tuple[NDArray[
         words = _weightiest(fields.terms[first:names], counts[first:names], rarity, _WORD_RARITY_POWER, WORD_TERMS)
         named = _weightiest(fields.terms[names:stop], counts[names:stop], rarity, _NAME_RARITY_POWER, NAME_TERMS)
         share = _NAMES_SHARE if len(named[0]) else 0.0
-        weight = np.concatenate((words[1] * np.sqrt(1 - share), named[1] * np.sqrt(share)))
-        for place, chosen in enumerate(np.argsort(-weight)):
+        weight = np.concatenate((words[1] * np.float32(np.sqrt(1 - share)), named[1] * np.float32(np.sqrt(share))))
+        for place, chosen in enumerate(largest(weight, WIDTH)):
             is_name = chosen >= len(words[0])
             term = named[0][chosen - len(words[0])] if is_name else words[0][chosen]
             terms[article, place] = mix(mix(salt, int(is_name)), term) >> np.uint64(32)
@@ -106,17 +122,16 @@ def _counts(fields: _Fields) -> Floats:
 
 
 @kernel
-def _weightiest(
-    terms: Hashes, counts: Floats, rarity: Rarity, power: float, most: int
-) -> tuple[Hashes, NDArray[np.float64]]:
+def _weightiest(terms: Hashes, counts: Floats, rarity: Rarity, power: float, most: int) -> tuple[Hashes, Floats]:
     """The `most` terms with the highest √count · rarity^power, and those weights scaled to a length of one."""
     number, firsts = distinct(terms)
-    weights = np.zeros(len(firsts))
+    weights = np.zeros(len(firsts), np.float32)
     for token in range(len(terms)):
         weights[number[token]] += counts[token]
     for place, token in enumerate(firsts):
-        weights[place] = np.sqrt(weights[place]) * rarity_of(rarity, terms[token]) ** power * (terms[token] != NO_TERM)
-    chosen = np.argsort(-weights)[: min(most, np.count_nonzero(weights))]
+        rare = rarity_of(rarity, terms[token]) ** np.float32(power)
+        weights[place] = np.sqrt(weights[place]) * rare * (terms[token] != NO_TERM)
+    chosen = largest(weights, most)
     return terms[firsts[chosen]], weights[chosen] / np.sqrt(np.sum(weights[chosen] ** 2))
 
 

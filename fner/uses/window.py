@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fner.compiled import Flags, Floats, kernel
 from fner.text.hashing import ABSENT, empty_slots, slot_of
-from fner.uses.profiles import PROFILE, UNIT, WIDTH, Profiles
+from fner.uses.profiles import PROFILE, UNIT, WIDTH, Profiles, largest
 
 Numbers = NDArray[np.int64]
 
@@ -79,17 +79,8 @@ def search(window: Window, oldest: int, profile: Profiles, most: int) -> Numbers
     slots = met[:count] % len(window.live)
     shared = window.scratch[slots]
     window.scratch[slots] = 0
-    found: Numbers = met[_largest(shared, most)]
+    found: Numbers = met[largest(shared, most)]
     return found
-
-
-@kernel
-def _largest(values: Floats, most: int) -> Numbers:
-    places = np.empty(min(most, len(values)), np.int64)
-    for rank in range(len(places)):
-        places[rank] = np.argmax(values)
-        values[places[rank]] = -1
-    return places
 
 
 @kernel
