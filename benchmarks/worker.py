@@ -1,17 +1,21 @@
-"""The worker with default settings, on real Kafka and Redis: `python -m benchmarks.worker [CORPORA]`.
+"""The worker with default settings, on real Kafka and Redis: `python -m benchmarks.worker [CORPORA]`. Linux only.
 
-CPU time and memory are the worker's own, from its `/metrics`, which has them on Linux.
+The servers, the worker and this client share the machine, so run it on an idle one.
 """
 
+import gc
 import json
+import os
 import re
 import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
 
 import click
@@ -21,161 +25,211 @@ import redis
 from kafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
+from benchmarks.peers import spacy_rate
 from deploy.chaos.traffic import traffic
 from deploy.local.install import install
 from deploy.local.process import LOOPBACK, Process, wait_for
 from deploy.local.servers import Redis, kafka
-from deploy.local.service import Service
+from deploy.local.service import SAMPLES, Service
 from fner.feeds import read_files
+from fner.languages import LANGUAGES
 from fner.records import Article
-from worker.clients import discard_producer, new_consumer, new_producer
+from worker.broker.clients import new_admin, new_consumer, new_producer
+from worker.broker.topics import committed_offsets, end_offsets, partitions_of
 
-from .peers import spacy_rate
+RUNS = 3
+PARTITIONS = 12  # as `fner-worker setup` makes
+RATE = 100  # articles a second, for the latency
+BACKLOG = 5000  # is sent well within a session, while the workers are held
 
-SAMPLES = Path(__file__).parents[1] / "samples" / "articles.jsonl"
-PARTITIONS = 4
-CPU, MEMORY, MESSAGES = "process_cpu_seconds_total", "process_resident_memory_bytes", "fner_messages_total"
-
-Feed = Iterator[tuple[bytes, bytes]]
+Messages = Sequence[tuple[bytes, bytes | None]]
 
 
-@click.command(context_settings={"show_default": True})
+class Rig(NamedTuple):
+    service: Service
+    broker: Process
+    redis: Redis
+    ids: Iterator[int]
+
+    def messages(self, articles: Sequence[Article], count: int | None = None) -> Messages:
+        """The articles under new ids, over and over if `count` is more than there are."""
+        keyed = ((str(next(self.ids)), article) for article in islice(cycle(articles), count or len(articles)))
+        return [(key.encode(), msgspec.json.encode(msgspec.structs.replace(one, id=key))) for key, one in keyed]
+
+
+@click.command()
 @click.argument("corpora", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--articles", "count", default=10_000, help="Articles in each measure of throughput.")
-@click.option("--replicas", default=1, help="Also measure throughput with up to this many.")
-@click.option("--soak", default=0, help="Then send this many short articles with ever-new names, and watch memory.")
-@click.option("--peer/--no-peer", default=True, help="Compare with spaCy, which `make peers` installs.")
-def main(corpora: Path | None, count: int, replicas: int, soak: int, peer: bool) -> None:
-    source = corpora / "en" / "bench.jsonl.gz" if corpora else SAMPLES
-    articles = [article for article in read_files([str(source)]) if isinstance(article, Article)]
-    feed = _under_new_ids(articles)
+@click.option("--soak", default=0, help="Instead, send this many short articles with ever-new names, and watch memory.")
+def main(corpora: Path | None, soak: int) -> None:
     install()
     with (
         tempfile.TemporaryDirectory() as folder,
         kafka(Path(folder)) as (broker,),
         Redis(Path(folder)) as table,
-        Service(Path(folder), broker.address, table.url, PARTITIONS, window_articles=100_000) as service,
+        Service(Path(folder), broker.address, table.url, PARTITIONS) as service,
     ):
-        workers = [service.worker().start()]
-        _work_off(service, workers, list(islice(feed, 2000)))  # so that the broker's JVM is warm too
-        rate = _throughput(service, workers, feed, count)
-        if peer:
-            spacy = spacy_rate(articles, "en")
-            click.echo(f"That is {rate / spacy:.0f} times spaCy's NER, at {spacy:.1f} articles a second of CPU")
-        _latency(service, feed)
-        _idleness(workers[0])
-        _rebuild(service, workers[0])
+        rig = Rig(service, broker, table, iter(range(10**9)))
         if soak:
-            _soak(service, workers[0], soak)
-        while len(workers) < replicas:
-            workers.append(service.worker().start())
-            time.sleep(3)  # for the others to rejoin
-            seconds = _work_off(service, workers, list(islice(feed, count)))
-            click.echo(f"{len(workers)} replicas: {count / seconds:,.0f} articles/s by the clock")
+            click.echo(soak_memory(rig, soak))
+            return
+        articles = {language: _read(corpora, language) for language in LANGUAGES}
+        english = articles["en"]
+        with service.worker() as worker:  # warms the broker's JVM, and leaves any compiling to another process
+            _work_off(rig, [worker], rig.messages(english, 2000))
+            _delays(rig, rig.messages(english, 10 * RATE))
+            worker.stop()
+        click.echo("| What | Language | Ours | Peer | Theirs | Ratio |\n|---|---|--:|---|--:|--:|")
+        details = [throughput(rig, english), latency(rig, english), memory(rig, articles), *scaling(rig, english)]
+        click.echo("".join(f"\n- {detail}" for detail in details))
 
 
-def _under_new_ids(articles: Sequence[Article]) -> Feed:
-    for number, article in enumerate(cycle(articles)):
-        yield b"%d" % number, msgspec.json.encode(msgspec.structs.replace(article, id=str(number), origin=None))
+def throughput(rig: Rig, articles: Sequence[Article]) -> str:
+    """Each run is a new process that reads each article once, so no cache has seen the text. spaCy runs between."""
+    runs = []
+    for _ in range(RUNS):
+        with rig.service.worker() as worker:
+            before = _cpu_seconds(worker)
+            _work_off(rig, [worker], rig.messages(articles))
+            ours = len(articles) / (_cpu_seconds(worker) - before)
+            stages = _stage_seconds(worker)
+            worker.stop()
+        runs.append((ours, spacy_rate(articles, "en")))
+    ours, theirs = map(median, zip(*runs, strict=True))
+    click.echo(
+        f"| Worker, articles a second of its CPU | en | {ours:,.0f} | spaCy | {theirs:,.1f} | {ours / theirs:.1f} |"
+    )
+    each = ", ".join(f"{name} {1e6 * seconds / len(articles):.0f}" for name, seconds in stages.items())
+    return f"µs an article by the clock, with the waits for Redis (count) and Kafka (commit): {each}"
 
 
-def _measure(worker: Process) -> dict[str, float]:
-    port = json.loads(worker.log.partition("\n")[0])["http_port"]
-    with build_opener(ProxyHandler({})).open(f"http://{LOOPBACK}:{port}/metrics") as reply:
-        families = text_string_to_metric_families(reply.read().decode())
-    return {" ".join([one.name, *one.labels.values()]): one.value for family in families for one in family.samples}
+def latency(rig: Rig, articles: Sequence[Article], seconds: int = 20) -> str:
+    with rig.service.worker() as worker:
+        middle, p90, p99 = 1000 * np.percentile(_delays(rig, rig.messages(articles, seconds * RATE)), [50, 90, 99])
+        before = _cpu_seconds(worker)
+        time.sleep(5)
+        idle = (_cpu_seconds(worker) - before) / 5
+        worker.stop()
+    click.echo(f"| Worker, p99 from topic to topic at {RATE} articles/s | en | {p99:.0f} ms | | | |")
+    return f"From topic to topic: median {middle:.0f} ms, p90 {p90:.0f} ms. An idle replica uses {idle:.1%} of a core"
 
 
-def _work_off(service: Service, workers: Sequence[Process], messages: Sequence[tuple[bytes, bytes | None]]) -> float:
-    """Returns the seconds taken. The workers are held while each part of the backlog is sent, within their session."""
-    seconds = 0.0
-    for start in range(0, len(messages), 5000):
-        part = messages[start : start + 5000]
-        goal = sum(_measure(worker)[MESSAGES] for worker in workers) + len(part)
-        for worker in workers:
-            worker.freeze()
-        service.send(part)
-        started = time.monotonic()
-        for worker in workers:
-            worker.thaw()
-        while sum(_measure(worker)[MESSAGES] for worker in workers) < goal:
-            time.sleep(0.2)
-        seconds += time.monotonic() - started
+def memory(rig: Rig, articles: dict[str, list[Article]]) -> str:
+    mixed = [article for turn in zip_longest(*articles.values()) for article in turn if article]
+    with rig.service.worker() as worker:
+        at_start = _megabytes(worker, "VmRSS")
+        for backlog in *articles.values(), mixed:
+            _work_off(rig, [worker], rig.messages(backlog))
+        click.echo(f"| Worker, peak memory | {', '.join(articles)} | {_megabytes(worker, 'VmHWM'):.0f} MB | | | |")
+        worker.stop()
+    return f"Memory before the first article: {at_start:.0f} MB"
+
+
+def scaling(rig: Rig, articles: Sequence[Article], count: int = 10_000) -> Iterator[str]:
+    """The text repeats here. The window is full, so each new article also expires an old one."""
+    with redis.Redis.from_url(rig.redis.url) as client:
+        window = int(client.hlen(next(client.scan_iter("*:articles"))))
+        workers: list[Process] = []
+        for replicas in range(1, max(2, (os.cpu_count() or 1) // 2) + 1):
+            workers.append(rig.service.worker(window_articles=window).start())
+            _work_off(rig, workers, rig.messages(articles))
+            parts: dict[str, Sequence[Process]] = {
+                "the replicas": workers,
+                "the broker": [rig.broker],
+                "Redis": [rig.redis],
+            }
+            before = {name: sum(map(_cpu_seconds, processes)) for name, processes in parts.items()}
+            seconds = _work_off(rig, workers, rig.messages(articles, count))
+            each = ", ".join(
+                f"{name} {1e6 * (sum(map(_cpu_seconds, processes)) - before[name]) / count:.0f}"
+                for name, processes in parts.items()
+            )
+            yield f"Replicas {replicas}: {count / seconds:,.0f} articles/s by the clock. µs of CPU an article: {each}"
+        full = client.info()["used_memory"]
+        client.flushall()
+        yield f"Redis holds {(full - client.info()['used_memory']) / window:,.0f} bytes an article"
+    logs = (re.search(".*rebuilt the table.*", worker.log) for worker in cycle(workers))
+    done = json.loads(wait_for(lambda: next(logs), "the rebuild", 600)[0])
+    yield f"Rebuilding the table: {done['records'] / done['seconds']:,.0f} records/s"
+
+
+def soak_memory(rig: Rig, count: int) -> str:
+    feed, sizes = traffic(), []
+    with rig.service.worker() as worker:
+        for _ in range(10):
+            _work_off(rig, [worker], list(islice(feed, count // 10)))
+            sizes.append(f"{_megabytes(worker, 'VmRSS'):.0f}")
+        return f"MB after each tenth of {count:,} articles: {' '.join(sizes)}. Peak: {_megabytes(worker, 'VmHWM'):.0f}"
+
+
+def _read(corpora: Path | None, language: str) -> list[Article]:
+    found = read_files([str(corpora / language / "bench.jsonl.gz" if corpora else SAMPLES)])
+    articles = [msgspec.structs.replace(one, origin=None) for one in found if isinstance(one, Article)]
+    return articles if corpora else [article for article in articles if article.language == language] * 100
+
+
+def _work_off(rig: Rig, workers: Sequence[Process], messages: Messages) -> float:
+    """Returns the seconds that the workers took, from a standing backlog."""
+    settings, seconds = rig.service.settings, 0.0
+    with closing(new_admin(settings)) as admin:
+        for start in range(0, len(messages), BACKLOG):
+            for worker in workers:
+                worker.freeze()
+            rig.service.send(messages[start : start + BACKLOG])
+            goal = sum(end_offsets(admin, partitions_of(admin, [settings.input_topic])).values())
+            started = time.monotonic()
+            for worker in workers:
+                worker.thaw()
+            wait_for(
+                lambda goal=goal: sum(committed_offsets(admin, settings.group, settings.input_topic).values()) == goal,  # type: ignore[misc]
+                "the backlog to be done",
+            )
+            seconds += time.monotonic() - started
     return seconds
 
 
-def _throughput(service: Service, workers: Sequence[Process], feed: Feed, count: int) -> float:
-    with redis.Redis.from_url(service.settings.redis_url.get_secret_value()) as client:
-        before, redis_before = _measure(workers[0]), client.info()
-        seconds = _work_off(service, workers, list(islice(feed, count)))
-        after, redis_after = _measure(workers[0]), client.info()
-    cpu = after[CPU] - before[CPU]
-    click.echo(f"1 replica: {count / cpu:,.0f} articles a second of its CPU; {count / seconds:,.0f} by the clock")
-    stages = {name.split()[1]: after[name] - before[name] for name in after if "stage_seconds_total" in name}
-    del stages["poll"]  # which includes the time held
-    click.echo(
-        "µs an article by the clock: " + ", ".join(f"{name} {1e6 * t / count:.0f}" for name, t in stages.items())
-    )
-    used = {
-        name: (redis_after[name] - redis_before[name]) / count
-        for name in ("used_cpu_user", "used_cpu_sys", "used_memory")
-    }
-    click.echo(
-        f"Redis: {1e6 * (used['used_cpu_user'] + used['used_cpu_sys']):.0f} µs of CPU and "
-        f"{used['used_memory']:,.0f} bytes an article. The worker's memory: {after[MEMORY] / 1e6:.0f} MB"
-    )
-    return count / cpu
-
-
-def _latency(service: Service, feed: Feed, rate: int = 100, seconds: int = 20) -> None:
-    """From just before an article is sent until a `read_committed` reader has its record."""
-    messages = list(islice(feed, rate * seconds))
-    sent: dict[bytes, float] = {}
+def _delays(rig: Rig, messages: Messages) -> list[float]:
+    """From when each article is due to be sent until a `read_committed` reader has its record."""
+    settings = rig.service.settings
+    due: dict[bytes, float] = {}
     delays: list[float] = []
-    producer = new_producer(service.settings, linger_ms=0)
 
     def send() -> None:
         start = time.monotonic()
         for number, (key, value) in enumerate(messages):
-            time.sleep(max(0, start + number / rate - time.monotonic()))
-            sent[key] = time.monotonic()
-            producer.send(service.settings.input_topic, value, key)
+            due[key] = start + number / RATE
+            time.sleep(max(0, due[key] - time.monotonic()))
+            producer.send(settings.input_topic, value, key)
 
-    with closing(new_consumer(service.settings)) as consumer:
-        partitions = [TopicPartition(service.settings.output_topic, number) for number in range(PARTITIONS)]
+    with new_producer(settings) as producer, closing(new_consumer(settings)) as consumer:
+        partitions = [TopicPartition(settings.output_topic, number) for number in range(PARTITIONS)]
         consumer.assign(partitions)
         for partition, end in consumer.end_offsets(partitions).items():
             consumer.seek(partition, end)
+        gc.freeze()  # or collecting spaCy's objects would stall the reader
         threading.Thread(target=send, daemon=True).start()
         while len(delays) < len(messages):
             polled = consumer.poll(1000)
-            delays += [time.monotonic() - sent[record.key] for records in polled.values() for record in records]
-    discard_producer(producer)
-    median, p99 = 1000 * np.percentile(delays[rate:], [50, 99])  # the first second has the clients' connecting
-    click.echo(f"From topic to topic at {rate} articles/s: median {median:.0f} ms, p99 {p99:.0f} ms")
+            delays += [time.monotonic() - due[record.key] for records in polled.values() for record in records]
+    return delays[RATE:]  # the first second has the clients' connecting
 
 
-def _idleness(worker: Process, seconds: int = 10) -> None:
-    before = _measure(worker)[CPU]
-    time.sleep(seconds)
-    click.echo(f"Idle: {(_measure(worker)[CPU] - before) / seconds:.1%} of a core")
+def _cpu_seconds(process: Process) -> float:
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def _rebuild(service: Service, worker: Process) -> None:
-    with redis.Redis.from_url(service.settings.redis_url.get_secret_value()) as client:
-        client.flushall()
-    done = json.loads(wait_for(lambda: re.search(".*rebuilt the table.*", worker.log), "the rebuild", 600)[0])
-    click.echo(f"Rebuilding the table: {done['records'] / done['seconds']:,.0f} records/s")
+def _megabytes(process: Process, field: str) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
 
 
-def _soak(service: Service, worker: Process, count: int) -> None:
-    feed, sizes = traffic(), []
-    for _ in range(10):
-        for start in range(0, count // 10, 10_000):
-            service.send(islice(feed, min(10_000, count // 10 - start)))
-            service.wait_until_drained(600)
-        sizes.append(f"{_measure(worker)[MEMORY] / 1e6:.0f}")
-    click.echo(f"MB after each tenth of {count:,} articles: {' '.join(sizes)}")
+def _stage_seconds(worker: Process) -> dict[str, float]:
+    """All but `poll`, which includes the time held."""
+    port = json.loads(worker.log.partition("\n")[0])["http_port"]
+    with build_opener(ProxyHandler({})).open(f"http://{LOOPBACK}:{port}/metrics") as reply:
+        families = text_string_to_metric_families(reply.read().decode())
+    samples = (one for family in families for one in family.samples if one.name == "fner_stage_seconds_total")
+    return {one.labels["stage"]: one.value for one in samples if one.labels["stage"] != "poll"}
 
 
 if __name__ == "__main__":

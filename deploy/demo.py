@@ -11,9 +11,7 @@ from rich.text import Text
 
 from .local.install import install
 from .local.servers import Redis, kafka
-from .local.service import Service
-
-SAMPLES = Path(__file__).parents[1] / "samples" / "articles.jsonl"
+from .local.service import SAMPLES, Service
 
 
 def main() -> None:

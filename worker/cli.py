@@ -25,7 +25,7 @@ def main() -> None:
 
 
 def _settings() -> "Settings":
-    from . import logs
+    from .runtime import logs
     from .settings import read_settings
 
     settings = read_settings()
@@ -56,7 +56,7 @@ def track() -> None:
 @click.option("--replicas", type=click.IntRange(min=1), help="Copies of each partition.  [default: up to 3]")
 def setup(partitions: int, replicas: int | None) -> None:
     """Create the topics that are missing."""
-    from .admin import create_topics
+    from .commands.admin import create_topics
 
     for line in create_topics(_settings(), partitions, replicas):
         click.echo(line)
@@ -65,7 +65,7 @@ def setup(partitions: int, replicas: int | None) -> None:
 @main.command()
 def doctor() -> None:
     """Check the brokers, topics, Redis and models, and say what to fix."""
-    from .doctor import examine
+    from .commands.doctor import examine
 
     colours = {"ok": "green", "warning": "yellow", "failed": "red"}
     failed = False
@@ -91,7 +91,7 @@ def status(as_json: bool) -> None:
     """Show the lag, the replicas and the size of the table."""
     import orjson
 
-    from . import admin
+    from .commands import admin
 
     found = admin.status(_settings())
     click.echo(orjson.dumps(found) if as_json else "\n".join(_status_lines(found)))
@@ -116,7 +116,7 @@ def publish(files: tuple[str, ...]) -> None:
     """Send articles to the input topic. FILES are whatever `fner enrich` reads; - is standard input."""
     from fner.feeds import Rejected, read_files
 
-    from . import console
+    from .commands import console
 
     settings = _settings()
     sent = failed = 0
@@ -148,7 +148,7 @@ def publish(files: tuple[str, ...]) -> None:
 @click.option("--follow/--no-follow", default=True, help="Wait for more at the end.")
 def tail(topic: str, from_start: bool, follow: bool) -> None:
     """Write a topic's committed records as JSON Lines."""
-    from . import console
+    from .commands import console
 
     settings = _settings()
     names = {"enriched": settings.output_topic, "rejected": settings.rejected_topic, "stories": settings.stories_topic}
@@ -160,7 +160,7 @@ def tail(topic: str, from_start: bool, follow: bool) -> None:
 @main.command()
 def replay() -> None:
     """Send the rejects through again, after a fix. Each is sent once; superseded versions are not."""
-    from . import replay
+    from .commands import replay
 
     outcomes = replay.replay(_settings())
     click.echo("\n".join(f"{count:,} {outcome}" for outcome, count in outcomes.items()) or "No new rejects")

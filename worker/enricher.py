@@ -13,15 +13,15 @@ from fner.focus.frequencies import Counts, Document
 from fner.pipeline import Analysis, Pipeline
 from fner.records import Origin, to_json
 
-from . import metrics
+from .broker.messages import ITEMS, OWN_SHAPE, RECEIVED, Batch, Message, Outgoing, arrival, forwarded_headers, header
+from .broker.publisher import Publisher
+from .counts.rebuild import rebuild
+from .counts.table import Arrival, RebuildingError, RedisTable, source_name
 from .errors import FatalError
-from .logs import log
-from .messages import ITEMS, OWN_SHAPE, RECEIVED, Batch, Message, Outgoing, arrival, forwarded_headers, header
-from .publisher import Publisher
-from .rebuild import rebuild
 from .rejects import Refusal, to_rejects
+from .runtime import metrics
+from .runtime.logs import log
 from .settings import Settings
-from .table import Arrival, RebuildingError, RedisTable, source_name
 
 _INTERNAL_ERROR = "internal_error"
 

@@ -4,13 +4,13 @@ import random
 import time
 from collections.abc import Callable, Sequence
 
-from . import metrics
+from .broker.exchange import Exchange
+from .broker.messages import Batch, Outgoing
 from .errors import ReconnectError, UnavailableError
-from .exchange import Exchange
-from .health import Health
-from .logs import log
-from .messages import Batch, Outgoing
-from .signals import Signals
+from .runtime import metrics
+from .runtime.health import Health
+from .runtime.logs import log
+from .runtime.signals import Signals
 
 # Gives a batch's output, or raises UnavailableError. It is also called with empty batches, and with repeated ones.
 Process = Callable[[Batch], Sequence[Outgoing]]

@@ -7,7 +7,7 @@ import msgspec
 
 from fner.records import Origin
 
-from .messages import Message, Outgoing, forwarded_headers
+from .broker.messages import Message, Outgoing, forwarded_headers
 
 SCHEMA_VERSION = 1
 

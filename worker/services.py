@@ -13,21 +13,22 @@ from fner.pipeline import Pipeline
 from fner.records import Article, Enriched
 from fner.uses.stories import Tracker
 
-from . import metrics
-from .clients import kafka_failures, new_admin
+from .broker.clients import kafka_failures, new_admin
+from .broker.exchange import Exchange
+from .broker.topics import partitions_of
+from .counts.table import RedisTable
 from .enricher import Enricher
 from .errors import ReconnectError
-from .exchange import Exchange
-from .health import Health, serve
-from .logs import log
 from .loop import Loop, Process
+from .runtime import metrics
+from .runtime.health import Health, serve
+from .runtime.logs import log
+from .runtime.signals import Signals
 from .settings import Settings, misspelt_variables
-from .signals import Signals
 from .stories import AllToOne, StoryTeller
-from .table import RedisTable
-from .topics import partitions_of
 
 _STARTING_SECONDS = 180  # enough to compile the kernels on a slow core
+_TRACKED_BYTES = 3_000_000  # in a batch: a record is three times the size of its article
 _WARM_UP = "Ada Quill of Norvane Corp paid $5 million in Oslo on 2 March 2026. Quill spoke. 李明在北京说。"
 
 
@@ -65,7 +66,9 @@ def enrich(settings: Settings, signals: Signals) -> tuple[Exchange, Process]:
 def track(settings: Settings, signals: Signals) -> tuple[Exchange, Process]:
     warm_tracker(settings)
     group, source, sinks = settings.tracker_group, settings.output_topic, [settings.stories_topic]
-    exchange = Exchange(settings, signals, group, source, sinks, partition_assignment_strategy=[AllToOne])
+    exchange = Exchange(
+        settings, signals, group, source, sinks, batch_bytes=_TRACKED_BYTES, partition_assignment_strategy=[AllToOne]
+    )
     return exchange, StoryTeller(settings)
 
 

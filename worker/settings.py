@@ -20,12 +20,12 @@ from .errors import FatalError
 
 PREFIX = "FNER_"
 
-# The guarantees rest on these, or another setting gives them.
+# The loop and its guarantees rest on these, or another setting gives them.
 _RESERVED_OPTIONS = frozenset(
     {
         "acks", "auto_offset_reset", "bootstrap_servers", "enable_auto_commit", "enable_idempotence", "group_id",
-        "isolation_level", "kafka_client", "key_deserializer", "key_serializer", "security_protocol", "ssl_cafile",
-        "ssl_certfile", "ssl_keyfile", "ssl_password", "transaction_timeout_ms", "transactional_id",
+        "isolation_level", "kafka_client", "key_deserializer", "key_serializer", "linger_ms", "security_protocol",
+        "ssl_cafile", "ssl_certfile", "ssl_keyfile", "ssl_password", "transaction_timeout_ms", "transactional_id",
         "value_deserializer", "value_serializer",
     }
 )  # fmt: skip
@@ -63,7 +63,7 @@ class Settings(BaseSettings):
     kafka_options: dict[str, Any] = Field(default={}, repr=False)
 
     delivery: Literal["exactly-once", "at-least-once"] = "exactly-once"
-    batch_size: int = Field(default=200, ge=1, le=10_000)
+    batch_size: int = Field(default=500, ge=1, le=10_000)
     session_timeout: float = Field(default=10, ge=1)
     transaction_timeout: float = Field(default=8, ge=1)
     poll_interval: float = Field(default=60, ge=1)

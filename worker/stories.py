@@ -18,14 +18,14 @@ from kafka.protocol.consumer.metadata import ConsumerProtocolAssignment
 
 from fner.uses.stories import Tracker
 
-from . import metrics
-from .clients import kafka_failures, new_admin
+from .broker.clients import kafka_failures, new_admin
+from .broker.messages import MEMO, Batch, Outgoing, enriched_record, forwarded_headers, header, received
+from .broker.reading import read_between
+from .broker.topics import end_offsets, first_offsets, partitions_of
 from .errors import UnavailableError
-from .logs import log
-from .messages import MEMO, Batch, Outgoing, enriched_record, forwarded_headers, header, received
-from .reading import read_between
+from .runtime import metrics
+from .runtime.logs import log
 from .settings import Settings
-from .topics import end_offsets, first_offsets, partitions_of
 
 _NUMBER_BYTES = 8
 

@@ -69,7 +69,7 @@ def _set_up(stack: ExitStack, folder: Path, nodes: int, seed: int) -> Scene:
     redis = stack.enter_context(Redis(folder))
     addresses = ",".join(broker.address for broker in brokers)
     service = stack.enter_context(Service(folder, addresses, redis.url, 6, session_timeout=4, transaction_timeout=4))
-    workers = [service.worker(kafka_brokers=proxy.address if proxy else addresses).start() for _ in range(2)]
+    workers = service.workers(2, kafka_brokers=proxy.address if proxy else addresses)
     return Scene(service, brokers, redis, workers, proxy, random.Random(seed))
 
 

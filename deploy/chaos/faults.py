@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import redis
 
-from worker.clients import new_admin
+from worker.broker.clients import new_admin
 
 from ..local.process import Process, wait_for
 from ..local.servers import Broker, Redis

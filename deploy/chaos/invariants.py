@@ -8,11 +8,11 @@ import msgspec
 from kafka import IsolationLevel, OffsetSpec
 
 from fner.records import Enriched, Origin
-from worker.clients import new_admin
-from worker.redis_clients import new_redis
+from worker.broker.clients import new_admin
+from worker.broker.topics import end_offsets, partitions_of
+from worker.counts.clients import new_redis
+from worker.counts.table import RedisTable, entity_hasher
 from worker.rejects import Reject
-from worker.table import RedisTable, entity_hasher
-from worker.topics import end_offsets, partitions_of
 
 from ..local.process import wait_for
 from ..local.service import Service

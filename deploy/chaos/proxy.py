@@ -1,4 +1,4 @@
-"""A proxy in front of a local broker, which can delay Kafka's requests and lose its replies, by kind."""
+"""A proxy in front of a local broker, which can count and delay Kafka's requests and lose its replies, by kind."""
 
 import socket
 import socketserver
@@ -10,7 +10,7 @@ from typing import BinaryIO, Self
 
 from ..local.process import LOOPBACK, free_port
 
-PRODUCE, END_TRANSACTION = 0, 26  # Kafka's API keys
+PRODUCE, ADD_PARTITIONS, END_TRANSACTION = 0, 24, 26  # Kafka's API keys
 
 
 class Proxy(socketserver.ThreadingTCPServer):
@@ -24,6 +24,7 @@ class Proxy(socketserver.ThreadingTCPServer):
         self.address = f"{LOOPBACK}:{port}"
         self.listener = f"PROXIED://{LOOPBACK}:{self.target}"
         self.advertised = f"PROXIED://{self.address}"
+        self.requests: Counter[int] = Counter()
         self.delays: dict[int, float] = {}  # seconds
         self.replies_to_drop: Counter[int] = Counter()  # the broker acts, but the connection breaks before its reply
 
@@ -51,6 +52,7 @@ class _Connection(socketserver.StreamRequestHandler):
         ):
             while request := _frame(self.rfile):  # type: ignore[arg-type]
                 kind = int.from_bytes(request[4:6])
+                proxy.requests[kind] += 1
                 if delay := proxy.delays.get(kind):
                     time.sleep(delay)
                 broker.sendall(request)

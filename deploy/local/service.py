@@ -13,16 +13,20 @@ from typing import Any, Self
 import structlog
 from kafka.errors import KafkaError
 
-from worker import admin, logs
-from worker.clients import discard_producer, new_admin, new_producer
-from worker.messages import Message
-from worker.reading import read_between
+from worker.broker.clients import new_admin, new_producer
+from worker.broker.messages import Message
+from worker.broker.reading import read_between
+from worker.broker.topics import committed_offsets, end_offsets, first_offsets, partitions_of
+from worker.commands import admin
+from worker.runtime import logs
 from worker.settings import PREFIX, Settings
-from worker.topics import committed_offsets, end_offsets, first_offsets, partitions_of
 
 from .process import Process, wait_for
 
 COMMAND = [sys.executable, "-m", "fner_worker"]
+SAMPLES = Path(__file__).parents[2] / "samples" / "articles.jsonl"
+
+_JOINED = '"joined"'
 
 
 class Service(ExitStack):
@@ -65,9 +69,14 @@ class Service(ExitStack):
     def worker(self, command: str = "run", **changes: Any) -> Process:
         """A replica, not yet started. It is ready when it has joined its group."""
         log_file = self._folder / f"{command}-{uuid.uuid4().hex[:8]}.log"
-        worker = Process([*COMMAND, command], log_file, '"joined"', self.environment(**changes))
+        worker = Process([*COMMAND, command], log_file, _JOINED, self.environment(**changes))
         self.callback(worker.kill)
         return worker
+
+    def workers(self, count: int, command: str = "run", **changes: Any) -> list[Process]:
+        """Replicas that start together, and have joined their group."""
+        launched = [self.worker(command, **changes).launch() for _ in range(count)]
+        return [worker.wait_for_log(_JOINED) for worker in launched]
 
     def command(self, *arguments: str, **changes: Any) -> subprocess.CompletedProcess[str]:
         environment = self.environment(**changes)
@@ -75,14 +84,9 @@ class Service(ExitStack):
 
     def send(self, messages: Iterable[tuple[bytes | None, bytes | None]], **options: Any) -> None:
         """Sends (key, value) pairs to the input topic. `options` go to each `KafkaProducer.send`."""
-        producer = new_producer(self.settings)
-        try:
-            futures = [producer.send(self.settings.input_topic, value, key, **options) for key, value in messages]
-            producer.flush()
-            for future in futures:
-                future.get()
-        finally:
-            discard_producer(producer)
+        with new_producer(self.settings, linger_ms=1000) as producer:  # for full batches: `confirm` does not wait
+            topic = self.settings.input_topic
+            producer.confirm([producer.send(topic, value, key, **options) for key, value in messages])
 
     def read(self, topic: str) -> Iterator[Message]:
         """All that has been committed to a topic."""

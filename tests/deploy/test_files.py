@@ -11,8 +11,8 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from worker import metrics
 from worker.cli import main
+from worker.runtime import metrics
 from worker.settings import Settings
 
 ROOT = Path(__file__).parents[2]

@@ -16,12 +16,12 @@ from deploy.local.process import LOOPBACK, free_port
 from deploy.local.servers import Redis, kafka
 from deploy.local.service import Service
 from fner.pipeline import Pipeline
+from worker.broker.exchange import Exchange
+from worker.counts.table import RedisTable
 from worker.enricher import Enricher
-from worker.exchange import Exchange
-from worker.health import Health
 from worker.loop import Loop
-from worker.signals import Signals
-from worker.table import RedisTable
+from worker.runtime.health import Health
+from worker.runtime.signals import Signals
 
 ROOT = Path(__file__).parents[2]
 PASSWORD = "correct-horse-battery"

@@ -2,15 +2,13 @@
 
 import json
 import os
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from deploy.local.process import LOOPBACK, free_port
+from deploy.local.service import SAMPLES
 from worker.cli import main
-
-SAMPLES = Path(__file__).parents[2] / "samples" / "articles.jsonl"
 
 
 @pytest.fixture

@@ -14,9 +14,9 @@ from kafka.record.default_records import DefaultRecordBatchBuilder
 from deploy.chaos.invariants import check
 from deploy.chaos.traffic import traffic
 from fner.pipeline import Pipeline
-from worker.clients import new_admin
+from worker.broker.clients import new_admin
+from worker.commands.replay import replay
 from worker.errors import FatalError, UnavailableError
-from worker.replay import replay
 
 TRACE = ("traceparent", b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01")
 

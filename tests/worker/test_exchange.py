@@ -3,17 +3,18 @@
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from kafka import OffsetAndMetadata, TopicPartition
 
-from deploy.chaos.proxy import END_TRANSACTION, PRODUCE
+from deploy.chaos.proxy import ADD_PARTITIONS, END_TRANSACTION, PRODUCE
 from deploy.local.process import free_port, wait_for
-from worker.clients import new_admin
+from worker.broker.clients import new_admin
+from worker.broker.exchange import Exchange
+from worker.broker.messages import Outgoing
 from worker.errors import FatalError, ReconnectError
-from worker.exchange import Exchange
-from worker.messages import Outgoing
-from worker.signals import Signals
+from worker.runtime.signals import Signals
 
 
 @pytest.fixture
@@ -111,14 +112,59 @@ def test_a_batch_is_bounded_in_bytes_and_the_rest_follows(service, new_exchange)
     service.send([(b"key", b'"%s"' % (b"x" * 1_000_000))] * 12)
     exchange = new_exchange()
     copy(exchange, batch := take(exchange))
-    assert 5 < len(batch.messages) <= 10
+    assert 5 < len(batch.messages) <= 7
     while not service.drained():
         copy(exchange, take(exchange))
     assert len(service.records()) == 17
 
 
+def test_batches_of_long_messages_shrink_and_grow_again(service, new_exchange):
+    exchange = new_exchange()
+    copy(exchange, take(exchange))
+    service.send([(b"key", b'"%s"' % (b"x" * 100_000))] * 50 + [(b"key", b"0")] * 200)
+    sizes = []
+    while sum(sizes) < 250:
+        copy(exchange, batch := take(exchange))
+        sizes.append(len(batch.messages))
+    assert sizes[1] == 9
+    assert max(sizes) >= 30
+
+
+def test_a_batch_that_was_fetched_ahead_takes_in_what_has_come_since(service, new_exchange, monkeypatch):
+    monkeypatch.setattr("worker.broker.exchange._TOP_UP_MILLISECONDS", 10_000)
+    exchange = new_exchange(batch_size=4)
+    copy(exchange, take(exchange))
+    service.send([(b"key", b"5")])
+    assert [message.value for message in take(exchange).messages] == [b"4", b"5"]
+
+
+def test_a_transaction_adds_all_its_partitions_at_once(new_service, proxy):
+    service = new_service(partitions=12)
+    service.send((b"%d" % number, b"0") for number in range(200))
+    settings = service.settings_with(kafka_brokers=proxy.address)
+    with closing(
+        Exchange(settings, Signals(), settings.group, settings.input_topic, [settings.output_topic])
+    ) as exchange:
+        exchange.connect()
+        batch = take(exchange)
+        proxy.requests.clear()
+        copy(exchange, batch)
+    assert len({message.partition for message in batch.messages}) > 1
+    assert proxy.requests[ADD_PARTITIONS] == 1
+
+
+def test_a_retry_within_a_transaction_pauses_only_briefly(new_exchange, proxy, monkeypatch):
+    """The same pause is paid whenever a transaction begins before the previous one has settled."""
+    exchange = new_exchange(kafka_brokers=proxy.address)
+    batch, pauses = take(exchange), []
+    monkeypatch.setattr("kafka.producer.sender.time", SimpleNamespace(monotonic=time.monotonic, sleep=pauses.append))
+    proxy.replies_to_drop[END_TRANSACTION] = 1
+    copy(exchange, batch)
+    assert 0 < max(pauses) <= 0.01
+
+
 def test_input_that_waits_but_never_arrives_is_a_failure(new_exchange, monkeypatch):
-    monkeypatch.setattr("worker.exchange._PROBE_SECONDS", 0.5)
+    monkeypatch.setattr("worker.broker.exchange._PROBE_SECONDS", 0.5)
     exchange = new_exchange(session_timeout=3, poll_interval=3)
     monkeypatch.setattr(exchange._consumer._fetcher, "send_fetches", dict)
     with pytest.raises(ReconnectError, match="none arrives"):
@@ -146,7 +192,7 @@ def test_a_missing_topic_names_the_fix(new_exchange):
 
 
 def test_failed_connections_leave_no_threads(new_exchange, monkeypatch):
-    monkeypatch.setattr("worker.clients.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("worker.broker.clients.CONNECT_SECONDS", 0.2)
     before = set(threading.enumerate())
     with pytest.raises(ReconnectError, match="bootstrap"):
         new_exchange(kafka_brokers=f"127.0.0.1:{free_port()}")
@@ -158,7 +204,7 @@ def test_a_topic_whose_limit_is_hidden_and_small_does_not_jam(service, new_excha
         admin.create_topics(
             {f"{service.settings.group}.small": {"configs": {"max.message.bytes": "100"}}}, wait_for_metadata=True
         )
-    monkeypatch.setattr("worker.publisher.size_limit", lambda *_: None)
+    monkeypatch.setattr("worker.broker.publisher.size_limit", lambda *_: None)
     exchange = new_exchange(output_topic=f"{service.settings.group}.small")
     (topic,) = exchange.publisher.topics
     record = Outgoing(topic, None, bytes(range(256)), [])

@@ -25,7 +25,7 @@ def scene(tmp_path_factory, cluster):
         redis = stack.enter_context(Redis(folder))
         quick = {"session_timeout": 3, "transaction_timeout": 3, "batch_size": 10}
         service = stack.enter_context(Service(folder, cluster.broker.address, redis.url, 3, **quick))
-        workers = [service.worker().start() for _ in range(2)]
+        workers = service.workers(2)
         scene = faults.Scene(service, [cluster.broker], redis, workers)
         scene.feed = traffic()
         yield scene
@@ -61,7 +61,7 @@ def test_sigterm_ends_a_worker_while_either_server_is_frozen(scene, drain):
 def test_the_bench_corpus_comes_out_once_though_a_replica_is_killed(corpora, new_service):
     with gzip.open(corpora / "en" / "bench.jsonl.gz") as lines:
         messages = [(json.loads(line)["id"].encode(), line) for line in lines]
-    service = new_service(partitions=4)
+    service = new_service(partitions=4, session_timeout=3, transaction_timeout=3)
     victim, survivor = service.worker(batch_size=10).start(), service.worker().start()
     service.send(messages[:200])
     service.wait_until_drained()

@@ -11,7 +11,7 @@ from deploy.chaos.invariants import check
 from deploy.chaos.traffic import traffic
 from deploy.local.process import LOOPBACK, free_port, wait_for
 from deploy.local.servers import Redis
-from worker.health import Health, serve
+from worker.runtime.health import Health, serve
 
 
 def get(port, path):

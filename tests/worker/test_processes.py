@@ -16,10 +16,10 @@ import pytest
 from deploy.chaos.invariants import check
 from deploy.chaos.traffic import traffic
 from deploy.local.process import Process, wait_for
-from worker.admin import status
+from deploy.local.service import SAMPLES
+from worker.commands.admin import status
 
 ROOT = Path(__file__).parents[2]
-SAMPLES = ROOT / "samples" / "articles.jsonl"
 NO_HOME = {"HOME": "/nonexistent", "PYTHONPATH": ""}
 SOURCES = ["fner", "worker", "schemas", "pyproject.toml", "README.md", "LICENSE"]
 

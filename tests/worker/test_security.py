@@ -15,10 +15,10 @@ from deploy.chaos.traffic import traffic
 from deploy.local.process import LOOPBACK, free_port, wait_for
 from deploy.local.servers import Redis
 from fner.focus.frequencies import Document
-from worker.clients import kafka_failures, new_admin
+from worker.broker.clients import kafka_failures, new_admin
+from worker.counts.table import RedisTable
 from worker.errors import FatalError, ReconnectError
 from worker.settings import Settings
-from worker.table import RedisTable
 
 SECRET = "hunter2-do-not-print"
 
@@ -63,7 +63,7 @@ def test_articles_flow_over(way, ways, service, drain):
     ],
 )
 def test_a_refusal_is_fatal_and_names_the_setting(way, fix, ways, monkeypatch):
-    monkeypatch.setattr("worker.clients.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("worker.broker.clients.CONNECT_SECONDS", 1)
 
     def connect():
         for _ in range(60):  # as the loop does: the client may see the broker hang up before it reads why

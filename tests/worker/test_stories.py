@@ -8,13 +8,13 @@ from deploy.chaos.traffic import traffic
 from deploy.local.process import wait_for
 from fner.uses.placements import TrackerSettings
 from fner.uses.stories import Tracker
+from worker.broker.exchange import Exchange
+from worker.broker.messages import MEMO, enriched_record, header, received
 from worker.errors import ReconnectError
-from worker.exchange import Exchange
-from worker.health import Health
 from worker.loop import Loop
-from worker.messages import MEMO, enriched_record, header, received
+from worker.runtime.health import Health
+from worker.runtime.signals import Signals
 from worker.settings import Settings
-from worker.signals import Signals
 from worker.stories import StoryTeller
 
 
@@ -62,7 +62,7 @@ def test_a_standby_takes_over_from_a_killed_tracker_with_the_same_stories(new_se
     feed = traffic()
     service.send(islice(feed, 200))
     drain(service)
-    trackers = [service.worker("track").start() for _ in range(2)]
+    trackers = service.workers(2, "track")
 
     def active():
         joins = [json.loads([line for line in one.log.splitlines() if '"joined"' in line][-1]) for one in trackers]

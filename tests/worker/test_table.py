@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fner.focus.frequencies import Counts, Document, EmbeddedTable
+from worker.counts.table import Arrival, RebuildingError, RedisTable, entity_hasher
 from worker.errors import UnavailableError
 from worker.settings import Settings
-from worker.table import Arrival, RebuildingError, RedisTable, entity_hasher
 
 NOW = int(time.time() * 1000)
 DAY = 86_400_000
@@ -199,7 +199,7 @@ def test_a_full_server_changes_nothing(table, client):
 
 def test_a_new_key_version_has_a_table_of_its_own(redis_server, monkeypatch):
     old = new_table(redis_server, redis_prefix="upgrade")
-    monkeypatch.setattr("worker.table.KEY_VERSION", 99)
+    monkeypatch.setattr("worker.counts.table.KEY_VERSION", 99)
     new = new_table(redis_server, redis_prefix="upgrade")
     old.observe([doc("1", "a")])
     assert (frequencies(old, "a"), frequencies(new, "a")) == ({"a": 1}, {"a": 0})

@@ -10,9 +10,9 @@ from redis.connection import parse_url
 from redis.exceptions import AuthenticationError, NoPermissionError, RedisClusterException, RedisError
 from redis.retry import Retry
 
-from . import metrics
-from .errors import FatalError, UnavailableError
-from .settings import Settings
+from ..errors import FatalError, UnavailableError
+from ..runtime import metrics
+from ..settings import Settings
 
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 2}
 

@@ -12,27 +12,39 @@ from typing import Any
 from kafka import TopicPartition, errors
 from kafka.structs import MemberState
 
-from . import metrics
+from ..errors import FatalError, ReconnectError
+from ..runtime import metrics
+from ..runtime.logs import log
+from ..runtime.signals import Signals
+from ..settings import Settings
 from .clients import CONNECT_SECONDS, kafka_failures, new_admin, new_consumer
-from .errors import FatalError, ReconnectError
-from .logs import log
+from .internals import has_fetched_ahead
 from .messages import Batch, Message, Outgoing, Progress
 from .publisher import Publisher
-from .settings import Settings
-from .signals import Signals
 from .topics import partitions_of
 
 _POLL_MILLISECONDS = 500
-_BATCH_BYTES = 4 << 20  # keeps a batch's work, its memory and its transaction short
+_TOP_UP_MILLISECONDS = 5
 _PROBE_SECONDS = 5
 _ABORT_SECONDS = 15  # a broker looks for expired transactions every ten seconds
 
 
 class Exchange:
     def __init__(
-        self, settings: Settings, signals: Signals, group: str, source: str, sinks: Sequence[str], **options: Any
+        self,
+        settings: Settings,
+        signals: Signals,
+        group: str,
+        source: str,
+        sinks: Sequence[str],
+        *,
+        batch_bytes: int = 1_000_000,
+        **options: Any,
     ) -> None:
-        """Reads `source` in `group`, with any further consumer `options`, and writes to `sinks`."""
+        """Reads `source` in `group`, with any further consumer `options`, and writes to `sinks`.
+
+        A batch aims at `batch_bytes` and ends at half as much again, since its work takes many times that memory.
+        """
         self.publisher = Publisher(settings, group, sinks)
         self.last_contact = -float("inf")
         self._settings = settings
@@ -41,10 +53,12 @@ class Exchange:
         self._source = source
         self._options = options
         self._batch_size = settings.batch_size
+        self._batch_bytes = batch_bytes
         self._consumer: Any = None
         self._member: Any = None
         self._offsets: dict[TopicPartition, Progress] = {}
         self._last_advance = 0.0
+        self._paused = False
 
     @property
     def connected(self) -> bool:
@@ -88,7 +102,9 @@ class Exchange:
         """
         consumer = self._consumer
         with self._call("reading", self._settings.transaction_timeout + _ABORT_SECONDS):
-            (consumer.pause if paused else consumer.resume)(*consumer.assignment())
+            if paused or self._paused:
+                (consumer.pause if paused else consumer.resume)(*consumer.assignment())
+            self._paused = paused
             polled = self._fetch()
             member = consumer.group_metadata()
             if member.state != MemberState.STABLE:
@@ -113,7 +129,8 @@ class Exchange:
         except ReconnectError:
             self._batch_size = max(1, self._batch_size // 2)  # in case it was too much for the time allowed
             raise
-        self._batch_size = min(self._batch_size * 2, self._settings.batch_size)
+        fitting = _how_many_fit(batch.messages, self._batch_bytes)
+        self._batch_size = min(self._batch_size * 2, self._settings.batch_size, fitting)
         self.last_contact = self._last_advance = time.monotonic()
         for partition, end in ends.items():
             self._offsets[partition] = Progress(end, end, end)
@@ -131,7 +148,13 @@ class Exchange:
 
     def _fetch(self) -> dict[TopicPartition, list[Message]]:
         try:
-            return self._consumer.poll(_POLL_MILLISECONDS, self._batch_size)  # type: ignore[no-any-return]
+            stale = has_fetched_ahead(self._consumer)
+            polled: dict[TopicPartition, list[Message]] = self._consumer.poll(_POLL_MILLISECONDS, self._batch_size)
+            if stale and (room := self._batch_size - sum(map(len, polled.values()))):
+                # Or the client stays one fetch ahead for good, and every message waits for a whole extra batch.
+                for partition, newer in self._consumer.poll(_TOP_UP_MILLISECONDS, room).items():
+                    polled.setdefault(partition, []).extend(newer)
+            return polled
         except errors.NoOffsetForPartitionError:
             return {}  # a new group: _join starts it at the beginning
         except errors.OffsetOutOfRangeError as error:
@@ -169,7 +192,7 @@ class Exchange:
     def _within_bounds(self, polled: dict[TopicPartition, list[Message]]) -> list[Message]:
         """Takes at least one message, and puts back those past the bound on bytes."""
         messages = []
-        room = _BATCH_BYTES
+        room = self._batch_bytes * 3 // 2
         for partition, fetched in polled.items():
             for message in fetched:
                 if room <= 0:
@@ -194,3 +217,8 @@ class Exchange:
             elif now - self._last_advance > max(self._settings.poll_interval, 3 * _PROBE_SECONDS):
                 raise TimeoutError("input is waiting, but none arrives")
         return {} if paused else {tp: self._consumer.position(tp) for tp in self._offsets}
+
+
+def _how_many_fit(like: Sequence[Message], room: int) -> int:
+    """A poll is bounded by count, and what it gives past the bound on bytes has to be fetched again."""
+    return max(1, room * max(1, len(like)) // (1 + sum(len(message.value or b"") for message in like)))

@@ -12,14 +12,14 @@ from fner.focus.frequencies import Document
 from fner.names.lexicon import KEY_VERSION
 from fner.records import Enriched
 
-from . import metrics
-from .clients import kafka_failures, new_admin
-from .logs import log
-from .messages import Message, enriched_record, received
-from .reading import read_between
-from .settings import Settings
+from ..broker.clients import kafka_failures, new_admin
+from ..broker.messages import Message, enriched_record, received
+from ..broker.reading import read_between
+from ..broker.topics import committed_offsets, end_offsets, first_offsets, partitions_of
+from ..runtime import metrics
+from ..runtime.logs import log
+from ..settings import Settings
 from .table import Arrival, RedisTable, source_name
-from .topics import committed_offsets, end_offsets, first_offsets, partitions_of
 
 _CLOCK_SKEW_SECONDS = 120
 _OFFSETS_AN_ARTICLE = 4  # room for commit markers, corrections and uneven partitions

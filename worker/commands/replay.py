@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 from kafka import TopicPartition
 
-from .clients import kafka_failures, new_admin
-from .exchange import Exchange
-from .messages import ITEMS, Message, Outgoing, forwarded_headers
-from .reading import read_between
-from .rejects import Reject
-from .settings import Settings
-from .signals import Signals
-from .topics import end_offsets, first_offsets, partitions_of
+from ..broker.clients import kafka_failures, new_admin
+from ..broker.exchange import Exchange
+from ..broker.messages import ITEMS, Message, Outgoing, forwarded_headers
+from ..broker.reading import read_between
+from ..broker.topics import end_offsets, first_offsets, partitions_of
+from ..rejects import Reject
+from ..runtime.signals import Signals
+from ..settings import Settings
 
 _decode = msgspec.json.Decoder(Reject).decode
 

@@ -8,7 +8,7 @@ from typing import Any
 from kafka import IsolationLevel, OffsetSpec, TopicPartition, errors
 from kafka.admin import ConfigResource, ConfigResourceType
 
-from .errors import FatalError
+from ..errors import FatalError
 
 KAFKA_DEFAULT_LIMIT = 1 << 20
 ROOMY_LIMIT = 16 << 20  # a record is some three times the size of its article

@@ -10,8 +10,8 @@ from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
 from prometheus_client import make_wsgi_app
 
+from ..errors import FatalError
 from . import metrics
-from .errors import FatalError
 
 _CONTACT_SECONDS = 15
 _PORTS_TRIED = 256

@@ -8,13 +8,20 @@ from kafka import errors
 
 from fner.errors import FnerError
 
-from .clients import kafka_failures, new_admin
-from .errors import ReconnectError, UnavailableError
-from .publisher import Publisher
-from .services import warm_pipeline
-from .settings import Settings, misspelt_variables
-from .table import RedisTable
-from .topics import KAFKA_DEFAULT_LIMIT, committed_offsets, end_offsets, first_offsets, partitions_of, size_limit
+from ..broker.clients import kafka_failures, new_admin
+from ..broker.publisher import Publisher
+from ..broker.topics import (
+    KAFKA_DEFAULT_LIMIT,
+    committed_offsets,
+    end_offsets,
+    first_offsets,
+    partitions_of,
+    size_limit,
+)
+from ..counts.table import RedisTable
+from ..errors import ReconnectError, UnavailableError
+from ..services import warm_pipeline
+from ..settings import Settings, misspelt_variables
 
 _ADVICE = {
     ReconnectError: "Check FNER_KAFKA_BROKERS, FNER_KAFKA_SECURITY_PROTOCOL, and the broker's advertised address.",

@@ -6,11 +6,11 @@ from typing import Any
 
 from kafka import errors
 
-from .clients import kafka_failures, new_admin
-from .errors import FatalError, UnavailableError
-from .settings import Settings
-from .table import RedisTable
-from .topics import ROOMY_LIMIT, committed_offsets, end_offsets, first_offsets, partitions_of
+from ..broker.clients import kafka_failures, new_admin
+from ..broker.topics import ROOMY_LIMIT, committed_offsets, end_offsets, first_offsets, partitions_of
+from ..counts.table import RedisTable
+from ..errors import FatalError, UnavailableError
+from ..settings import Settings
 
 
 def create_topics(settings: Settings, partitions: int, replicas: int | None) -> Iterator[str]:

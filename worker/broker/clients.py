@@ -4,19 +4,20 @@ import logging
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
+from kafka import KafkaAdminClient, KafkaConsumer, errors
 from kafka.net.compat import KafkaNetClient
-from kafka.net.transport import KafkaSSLTransport, KafkaTCPTransport
 
 from fner.errors import FnerError
 
-from .errors import FatalError, ReconnectError
-from .logs import log
-from .settings import Settings
+from ..errors import FatalError, ReconnectError
+from ..runtime.logs import log
+from ..settings import Settings
+from .internals import Producer
 from .tls import tls_context
+from .topics import KAFKA_DEFAULT_LIMIT
 
 CONNECT_SECONDS = 5
 
@@ -53,22 +54,6 @@ logging.getLogger("kafka").addHandler(_client_log)
 logging.getLogger("kafka").setLevel(logging.WARNING)  # below this it logs passwords and whole records
 
 
-def _deliver_last_reply(transport: Any) -> None:
-    """The client drops a reply that it reads together with the broker's hang-up, and a refused login is one."""
-    receive = transport._sock_recv
-
-    def receive_reply_first(self: Any) -> tuple[bytes, Exception | None]:
-        data, error = receive(self)
-        # The next read meets the end of the stream again.
-        return data, None if data and "socket disconnected" in str(error) else error
-
-    transport._sock_recv = receive_reply_first
-
-
-_deliver_last_reply(KafkaTCPTransport)
-_deliver_last_reply(KafkaSSLTransport)
-
-
 @contextmanager
 def kafka_failures(doing: str) -> Iterator[None]:
     """Turns whatever the clients raise into one of the two responses: end the process, or reconnect."""
@@ -98,35 +83,26 @@ def new_consumer(settings: Settings, **options: Any) -> Any:
         "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
         "fetch_max_wait_ms": 200,  # a fetch that waits on quiet partitions holds up the next one for a busy partition
-        "fetch_max_bytes": 8 << 20,
-        "max_partition_fetch_bytes": 2 << 20,
+        "fetch_max_bytes": 2 << 20,  # the client holds a reply several times over
     }
     return _new_client(KafkaConsumer, settings, {**safe, **options})
 
 
-def new_producer(settings: Settings, **options: Any) -> Any:
+def new_producer(settings: Settings, size_limit: int = KAFKA_DEFAULT_LIMIT, **options: Any) -> Any:
     safe: dict[str, Any] = {
         "acks": "all",
         "compression_type": "lz4",
-        "batch_size": 256 << 10,  # a partition has one batch in flight, so small ones are slow
-        "linger_ms": 100,  # never waited out: every sender flushes
+        "batch_size": min(size_limit, 512 << 10),  # a partition has one batch in flight, so small ones are slow
         "max_request_size": 100 << 20,  # the topic's own limit is the one that counts
         "retry_backoff_ms": 10,  # paid whenever a transaction begins before the previous one has settled
     }
     if settings.delivery == "at-least-once":  # a broker without transactions may have no producer ids either
         safe |= {"enable_idempotence": False, "max_in_flight_requests_per_connection": 1}
-    return _new_client(KafkaProducer, settings, {**safe, **options})
+    return _new_client(Producer, settings, {**safe, **options})
 
 
 def new_admin(settings: Settings) -> Any:
     return _new_client(KafkaAdminClient, settings, {"request_timeout_ms": 15_000})
-
-
-def discard_producer(producer: Any) -> None:
-    # close() alone raises on undelivered records before it stops the thread that is still sending them.
-    producer._sender.force_close()
-    with suppress(errors.KafkaError, OSError):
-        producer.close(timeout=1)
 
 
 def _new_client(kind: Any, settings: Settings, options: dict[str, Any]) -> Any:

@@ -18,10 +18,10 @@ import msgspec
 from fner.focus.frequencies import Counts, Document, precedence
 from fner.names.lexicon import KEY_VERSION
 
-from . import metrics
-from .errors import UnavailableError
-from .redis_clients import new_redis, redis_failures
-from .settings import Settings
+from ..errors import UnavailableError
+from ..runtime import metrics
+from ..settings import Settings
+from .clients import new_redis, redis_failures
 
 FORMAT_VERSION = 1
 

@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .errors import FatalError
-from .settings import Settings
+from ..errors import FatalError
+from ..settings import Settings
 
 
 def tls_context(settings: Settings) -> ssl.SSLContext:

@@ -8,11 +8,11 @@ import msgspec
 
 from fner.records import Article
 
-from .clients import discard_producer, kafka_failures, new_admin, new_consumer, new_producer
-from .messages import OWN_SHAPE, Outgoing
-from .reading import read_between
-from .settings import Settings
-from .topics import KAFKA_DEFAULT_LIMIT, end_offsets, first_offsets, partitions_of, size_limit
+from ..broker.clients import kafka_failures, new_admin, new_consumer, new_producer
+from ..broker.messages import OWN_SHAPE, Outgoing
+from ..broker.reading import read_between
+from ..broker.topics import KAFKA_DEFAULT_LIMIT, end_offsets, first_offsets, partitions_of, size_limit
+from ..settings import Settings
 
 _IN_FLIGHT = 1000  # the producer's buffer has no limit of its own
 
@@ -24,21 +24,14 @@ def publish(settings: Settings, articles: Iterable[Article]) -> Iterator[tuple[A
         with closing(new_admin(settings)) as admin:
             partitions_of(admin, [topic])
             limit = size_limit(admin, topic) or KAFKA_DEFAULT_LIMIT
-        producer = new_producer(settings, batch_size=min(limit, 256 << 10))
-    try:
+        producer = new_producer(settings, limit)
+    with producer:
         while chunk := list(islice(remaining, _IN_FLIGHT)):
             messages = [(article, _to_message(topic, article)) for article in chunk]
             with kafka_failures("publishing"):
-                futures = [
-                    producer.send(topic, one.value, one.key, one.headers) for _, one in messages if one.size <= limit
-                ]
-                producer.flush()
-                for future in futures:
-                    future.get()
+                producer.deliver([one for _, one in messages if one.size <= limit])
             for article, one in messages:
                 yield article, None if one.size <= limit else f"it has {one.size:,} bytes, and {topic} takes {limit:,}"
-    finally:
-        discard_producer(producer)
 
 
 def _to_message(topic: str, article: Article) -> Outgoing:

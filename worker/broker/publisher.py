@@ -7,9 +7,9 @@ from typing import Any
 
 from kafka import OffsetAndMetadata, TopicPartition, errors
 
-from .clients import discard_producer, new_producer
+from ..settings import Settings
+from .clients import new_producer
 from .messages import Outgoing
-from .settings import Settings
 from .topics import KAFKA_DEFAULT_LIMIT, size_limit
 
 
@@ -29,12 +29,12 @@ class Publisher:
         timeout = int(self._settings.transaction_timeout * 1000)
         self._producer = new_producer(
             self._settings,
+            min(self.size_limits.values()),
             transactional_id=self._transactional_id if self._transactional else None,
             transaction_timeout_ms=timeout,
             max_block_ms=timeout,
             delivery_timeout_ms=timeout,
             request_timeout_ms=timeout * 3 // 4,
-            batch_size=min(256 << 10, *self.size_limits.values()),
         )
         if self._transactional:
             self._producer.init_transactions()
@@ -43,30 +43,32 @@ class Publisher:
         """Must follow any failure: a failed producer carries its rejected offsets into its next transaction."""
         producer, self._producer = self._producer, None
         if producer:
-            discard_producer(producer)
+            producer.discard()
 
     def commit(
         self, records: Sequence[Outgoing], ends: Mapping[TopicPartition, int], member: Any, consumer: Any
     ) -> None:
         """May wait for ever, so the caller sets a deadline."""
         offsets = {partition: OffsetAndMetadata(end) for partition, end in ends.items()}
+        producer = self._producer
         if not self._transactional:
-            self._deliver(records)
+            self._confirm(records, producer.dispatch(records))
             consumer.commit(offsets)
             return
-        self._producer.begin_transaction()
-        self._deliver(records)
-        # `member` was copied when the batch was read. After an eviction, the live value is one that fences nothing.
-        self._producer.send_offsets_to_transaction(offsets, member)
-        self._producer.commit_transaction()
-
-    def _deliver(self, records: Sequence[Outgoing]) -> None:
-        send = self._producer.send
-        futures = [send(record.topic, record.value, record.key, record.headers, record.partition) for record in records]
-        self._producer.flush()
+        producer.begin_transaction()
+        futures = producer.dispatch(records)
         try:
-            for future in futures:  # flush() and the commit both succeed though records have expired undelivered
-                future.get()
+            # `member` was copied when the batch was read. After an eviction, the live value is one that fences nothing.
+            producer.send_offsets_to_transaction(offsets, member)
+        except errors.KafkaError:
+            self._confirm(records, futures)  # a record that failed meanwhile is the real cause
+            raise
+        self._confirm(records, futures)
+        producer.commit_transaction()
+
+    def _confirm(self, records: Sequence[Outgoing], futures: Sequence[Any]) -> None:
+        try:
+            self._producer.confirm(futures)
         except errors.MessageSizeTooLargeError:
             # For a topic whose limit cannot be read: the largest record is rejected next time, and so nothing jams.
             failed = [record for record, future in zip(records, futures, strict=True) if future.failed()]

@@ -6,9 +6,9 @@ from contextlib import closing
 
 from kafka import TopicPartition
 
+from ..settings import Settings
 from .clients import new_consumer
 from .messages import Message
-from .settings import Settings
 
 _PATIENCE_SECONDS = 60
 

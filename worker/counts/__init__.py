@@ -1,0 +1,1 @@
+"""Redis: the table of document frequencies, and its rebuilding."""

@@ -1,0 +1,1 @@
+"""What any long-running process needs: health, metrics, logs and signals."""
