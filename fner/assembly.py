@@ -1,7 +1,7 @@
 """From a batch's arrays to the public records. Only here is a Python object made for each mention."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,14 +13,14 @@ from fner.names.entities import Entities
 from fner.names.lexicon import KEY_VERSION
 from fner.names.mentions import Mentions
 from fner.records import FIELDS, SCHEMA_VERSION, Article, Enriched, Entity, Field, Mention, Sentence, Value, ValueType
-from fner.tagging.spans import CLASSES, Spans
-from fner.text.tokens import Tokens, unit_of
+from fner.tagging.spans import CLASSES
+from fner.text.tokens import Tokens
 
 Item = TypeVar("Item")
 
 _FIELDS = np.array(FIELDS, object)
 _CLASSES = np.array(CLASSES, object)
-_DECIMALS = 4
+_STEPS = 1e4  # of a probability
 
 
 def by_article(items: Sequence[Item], article: Indices, articles: int) -> list[Sequence[Item]]:
@@ -28,48 +28,26 @@ def by_article(items: Sequence[Item], article: Indices, articles: int) -> list[S
     return _runs(items, np.bincount(article, minlength=articles))
 
 
-def value_places(tokens: Tokens, spans: Spans) -> list[Sequence[tuple[ValueType, Field, int, int]]]:
+def value_places(tokens: Tokens, values: Mentions) -> list[Sequence[tuple[ValueType, Field, int, int]]]:
     """Each article's dates, times, amounts and percentages."""
-    first, stop, label, _ = spans.select(~spans.is_name)
-    field = unit_of(tokens.field_bounds, first)
-    offset = tokens.field_offsets[field]
-    columns = _lists(_CLASSES[label], _FIELDS[field & 1], tokens.start[first] - offset, tokens.end[stop - 1] - offset)
-    return by_article(list(zip(*columns, strict=True)), field >> 1, len(tokens.field_bounds) // 2)
+    places = zip(*_lists(_CLASSES.take(values.label), *_in_fields(tokens, values)), strict=True)
+    return by_article(list(places), values.article, len(tokens.field_bounds) // 2)
 
 
 def entity_records(
     tokens: Tokens, mentions: Mentions, entities: Entities, verdict: Verdict, frequencies: NDArray[np.int64]
 ) -> list[Sequence[Entity]]:
     """Each article's entities, most salient first. `verdict` and `frequencies` have a row for every entity."""
-    text, offset = tokens.text, tokens.field_offsets[mentions.field]
-    texts = np.array(
-        [text[start:end] for start, end in zip(*_lists(mentions.start, mentions.end), strict=True)], object
-    )
+    text, grouped = tokens.text, entities.of_mention.argsort(kind="stable")
+    mentions = mentions.select(grouped)
+    texts = [text[start:end] for start, end in zip(*_lists(mentions.start, mentions.end), strict=True)]
+    records = tuple(map(Mention, *_lists(*_in_fields(tokens, mentions)), texts, mentions.furniture.tolist()))
     salience = _rounded(verdict.salience)
-    order = np.argsort(entities.article * 2.0 - salience, kind="stable")
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order))
-    grouped = np.argsort(place[entities.of_mention], kind="stable")
-    of_mentions = (
-        _FIELDS[mentions.field & 1],
-        mentions.start - offset,
-        mentions.end - offset,
-        texts,
-        mentions.furniture,
-    )
-    mention_records = tuple(map(Mention, *_lists(*(column[grouped] for column in of_mentions))))
-    of_entities = (
-        entities.key,
-        entities.name,
-        _CLASSES[entities.label],
-        verdict.focused,
-        salience,
-        _rounded(entities.confidence),
-        frequencies,
-    )
-    runs: Any = _runs(mention_records, np.bincount(entities.of_mention)[order])
-    records = tuple(map(Entity, *_lists(*(column[order] for column in of_entities)), runs, entities.id[order].tolist()))
-    return by_article(records, entities.article, len(tokens.field_bounds) // 2)
+    columns = (entities.key, entities.name, _CLASSES.take(entities.label), verdict.focused, salience)
+    runs: Any = _runs(records, np.bincount(entities.of_mention))
+    named = list(map(Entity, *_lists(*columns, _rounded(entities.confidence), frequencies), runs, entities.id.tolist()))
+    order = (entities.article * 2.0 - salience).argsort(kind="stable").tolist()
+    return by_article(tuple([named[row] for row in order]), entities.article, len(tokens.field_bounds) // 2)
 
 
 def enriched(
@@ -105,13 +83,20 @@ def enriched(
     )
 
 
+def _in_fields(tokens: Tokens, mentions: Mentions) -> tuple[NDArray[np.object_], Indices, Indices]:
+    """Each one's field, and its offsets into that."""
+    offset = tokens.field_offsets.take(mentions.field)
+    return _FIELDS.take(mentions.field & 1), mentions.start - offset, mentions.end - offset
+
+
 def _runs(items: Sequence[Item], sizes: NDArray[np.intp]) -> list[Sequence[Item]]:
-    return [items[first:stop] for first, stop in pairwise([0, *sizes.cumsum().tolist()])]
+    return [items[first:stop] for first, stop in pairwise(accumulate(sizes.tolist(), initial=0))]
 
 
-def _lists(*columns: NDArray[Any]) -> Iterator[list[Any]]:
-    return (column.tolist() for column in columns)
+def _lists(*columns: NDArray[Any]) -> list[list[Any]]:
+    return [column.tolist() for column in columns]
 
 
 def _rounded(probabilities: NDArray[Any]) -> NDArray[np.float64]:
-    return probabilities.astype(np.float64).round(_DECIMALS)
+    rounded: NDArray[np.float64] = np.rint(np.multiply(probabilities, _STEPS, dtype=np.float64)) / _STEPS
+    return rounded

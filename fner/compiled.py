@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Indices = NDArray[np.int32]
@@ -17,6 +18,8 @@ Hashes = NDArray[np.uint64]
 Codes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
+Records = NDArray[Any]  # of a structured type, whose fields a kernel reads as attributes
+Record = Any  # one of them
 
 _IMPORT = re.compile(rb"^from (fner[\w.]*) import", re.MULTILINE)
 
@@ -25,21 +28,37 @@ Result = TypeVar("Result")
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Compiles `function` on its first call and keeps the machine code on disk.
+    """Compiles `function` on its first call and keeps the machine code on disk. It fills arrays that it is given.
 
+    A kernel that makes no array counts no references, and is quicker to compile, to call and to run.
     No fast-math: reordered sums would make a result depend on an article's place in its batch.
     """
-    # Numba checks only the kernel's own file, and would go on using what it inlined from an older version of another.
-    function.__qualname__ += f"_{source_digest(Path(function.__code__.co_filename)):08x}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        compiled.enable_caching()
-    return cast("Callable[Arguments, Result]", compiled)
+    return _cached(function, allocates=False)
+
+
+def allocating_kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A kernel that may make and return arrays, for work that the default pipeline does not wait for."""
+    return _cached(function, allocates=True)
 
 
 def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Marks a small step of a kernel. It may not allocate: without reference counting, a call costs nothing."""
-    compiled = numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function)
+    """Marks a step of a kernel, which costs nothing to call. It may not allocate."""
+    compiled = register_jitable(forceinline=True, _nrt=False, no_cfunc_wrapper=True, error_model="numpy")(function)
+    return cast("Callable[Arguments, Result]", compiled)
+
+
+@inlined
+def between(first: int, stop: int) -> range:
+    """A range of places that the compiler knows to be no negative indices, so that their loop can be vectorised."""
+    return range(max(int(first), 0), int(stop))
+
+
+def _cached(function: Callable[Arguments, Result], allocates: bool) -> Callable[Arguments, Result]:
+    # Numba checks only the kernel's own file, and would go on using what it inlined from an older version of another.
+    function.__qualname__ += f"_{source_digest(Path(function.__code__.co_filename)):08x}"
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=allocates, no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        compiled.enable_caching()
     return cast("Callable[Arguments, Result]", compiled)
 
 

@@ -11,18 +11,18 @@ import numpy as np
 from fner.assembly import by_article, enriched, entity_records, value_places
 from fner.compiled import Flags
 from fner.errors import ArticleError, ModelError
-from fner.feeds import Cleaned, FeedOptions, clean, read_item
+from fner.feeds import Cleaned, clean, read_item
 from fner.focus.classifier import Classifier, Reason, Verdict, part
 from fner.focus.features import inverse_frequency
 from fner.focus.frequencies import Counts, Document, EmbeddedTable, FrequencyTable
 from fner.focus.models import read_classifier
-from fner.focus.scene import Column, Scene
+from fner.focus.scene import Column, Scene, set_scene
 from fner.languages import LANGUAGES
 from fner.names.aliases import Aliases
 from fner.names.entities import Entities, merge
 from fner.names.lexicon import NAMES, Lexicon
 from fner.names.listing import read_listing
-from fner.names.mentions import Mentions, furniture_tokens, place_names, trimmed
+from fner.names.mentions import Mentions, furniture_tokens, place_spans, trimmed
 from fner.options import Options
 from fner.records import Article, Enriched, Entity, Value
 from fner.tagging.tagger import Tagger, load_tagger
@@ -58,6 +58,11 @@ class Batch(NamedTuple):
     entities: Entities
     scene: Scene
     values: list[tuple[Value, ...]]
+
+    @property
+    def candidates(self) -> Column:
+        """The rows of the entities that are named outside furniture."""
+        return self.scene.candidates["entity"]
 
 
 class Analysis(NamedTuple):
@@ -107,10 +112,10 @@ class Pipeline:
         analysis = self.analyse([_cleaned(article)])
         counts = self.table.observe(analysis.documents)
         reasons: dict[int, list[Reason]] = {}
-        for batch in (batch for batch in analysis.batches if len(batch.scene)):
+        for batch in (batch for batch in analysis.batches if len(batch.scene.candidates)):
             _, idf = weigh(batch, analysis.documents, counts)
             reasons = dict(
-                zip(batch.scene.entity.tolist(), batch.models.classifier.explain(batch.scene, idf), strict=True)
+                zip(batch.candidates.tolist(), batch.models.classifier.explain(batch.scene, idf), strict=True)
             )
         entities = self.finish(analysis, counts)[0].entities
         rows = {entity: row for row, entity in enumerate(sorted(entities, key=_first_place))}
@@ -143,14 +148,14 @@ class Pipeline:
         for batch in analysis.batches:
             frequencies, idf = weigh(batch, analysis.documents, counts)
             verdict = Verdict(np.zeros(len(frequencies)), np.zeros(len(frequencies), np.bool_))
-            if len(batch.scene):
-                candidates = batch.scene.entity
+            if len(candidates := batch.candidates):
                 verdict.salience[candidates], verdict.focused[candidates] = batch.models.classifier.judge(
                     batch.scene, idf
                 )
             entities = entity_records(batch.tokens, batch.mentions, batch.entities, verdict, frequencies)
-            about = batch.mentions.select(verdict.focused[batch.entities.of_mention] & ~batch.mentions.furniture)
-            summaries = summarise(batch.tokens, batch.furniture, about.first, about.stop, self.options.model)
+            about = verdict.focused.take(batch.entities.of_mention)
+            first, stop = batch.mentions.first[about], batch.mentions.stop[about]
+            summaries = summarise(batch.tokens, batch.furniture, first, stop, self.options.model)
             for place, named, values, summary in zip(batch.places, entities, batch.values, summaries, strict=True):
                 article, corpus_size = analysis.articles[place], counts[place].corpus_size
                 records[place] = enriched(article, corpus_size, batch.models.id, named, values, summary)
@@ -188,14 +193,13 @@ class Pipeline:
         spans = trimmed(models.tagger.tag(tokens), furniture)
         if models.aliases:
             spans = models.aliases.revise(tokens, spans)
-        mentions = place_names(tokens, spans, furniture)
+        mentions, amounts = place_spans(tokens, spans, furniture)
         entities = merge(tokens, mentions, models.lexicon, self.options.matching)
         if models.aliases:
             entities = models.aliases.regroup(tokens, mentions, entities)
-        values = list(map(read_values, articles, value_places(tokens, spans)))
-        return Batch(
-            places, models, tokens, furniture, mentions, entities, Scene(tokens, furniture, mentions, entities), values
-        )
+        values = list(map(read_values, articles, value_places(tokens, amounts)))
+        scene = set_scene(tokens, furniture, mentions, entities)
+        return Batch(places, models, tokens, furniture, mentions, entities, scene, values)
 
 
 def weigh(batch: Batch, documents: Sequence[Document], counts: Sequence[Counts]) -> tuple[Column, Column]:
@@ -205,9 +209,9 @@ def weigh(batch: Batch, documents: Sequence[Document], counts: Sequence[Counts])
         asked = (*documents[place].keys, *documents[place].uncounted)
         frequencies += map(dict(zip(asked, counts[place].frequencies, strict=False)).get, keys, repeat(0))
     live, sizes = np.array(frequencies, np.int64), np.array([counts[place].corpus_size for place in batch.places])
-    candidates, lexicon = batch.scene.entity, batch.models.lexicon
+    candidates, lexicon = batch.candidates, batch.models.lexicon
     blended = live[candidates] + lexicon.frequencies_of(batch.entities.key[candidates])
-    return live, inverse_frequency(blended, sizes[batch.scene.article] + lexicon.corpus_size)
+    return live, inverse_frequency(blended, sizes[batch.scene.candidates["article"]] + lexicon.corpus_size)
 
 
 def _first_place(entity: Entity) -> tuple[bool, int]:
@@ -217,14 +221,16 @@ def _first_place(entity: Entity) -> tuple[bool, int]:
 def _cleaned(article: Input) -> Cleaned:
     if isinstance(article, str):
         return clean(Article(body=article))
-    return clean(article if isinstance(article, Article) else read_item(article, FeedOptions()))
+    return clean(article if isinstance(article, Article) else read_item(article))
 
 
 def _keys(batch: Batch) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
     """For each article, the keys that it counts for, and those that only its furniture has."""
-    entities, candidates = batch.entities, batch.scene.entity
+    entities, candidates = batch.entities, batch.candidates
     every = _by_article(batch, entities.key, entities.article)
-    for keys, named in zip(every, _by_article(batch, entities.key[candidates], batch.scene.article), strict=True):
+    for keys, named in zip(
+        every, _by_article(batch, entities.key[candidates], batch.scene.candidates["article"]), strict=True
+    ):
         counted = dict.fromkeys(named)
         yield (
             tuple(counted),

@@ -3,7 +3,7 @@
 import random
 import re
 
-from fner.focus.scene import Scene
+from fner.focus.scene import set_scene
 from fner.names.entities import merge
 from fner.names.lexicon import NAMES, Lexicon
 from fner.training.corpus import Labelled, LabelledEntity
@@ -33,7 +33,7 @@ def merged(*articles, matching="guarded"):
 
 def scene_of(*articles):
     tagged, entities = merged(*articles)
-    return Scene(*tagged, entities)
+    return set_scene(*tagged, entities)
 
 
 def invented(count, focus="O", seed=0):

@@ -1,12 +1,13 @@
 """Features beyond the paper's: the words around an entity's mentions, and what they share with the title."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices
-from fner.focus.prominence import against_rivals
-from fner.focus.scene import Column, Features, Scene
+from fner.compiled import Floats, Record, Records, between, inlined, kernel
+from fner.focus.scene import Scene
+from fner.focus.tables import LITTLE, Table
 from fner.focus.words import EDGE, JOINER, PLACE, ROLE, SPEECH
 from fner.names.cues import Cues
 from fner.tagging.spans import PERSON
@@ -33,131 +34,121 @@ WORD_CUES = Cues(
     bits=17,
 )
 
-_STEPS = np.array([-2, -1, 0, 1, 2], np.int32)[:, None]
-_FAR_LEFT, _LEFT, _RIGHT, _FAR_RIGHT, _FARTHEST_RIGHT = range(5)
+CONTEXT = Table("""
+    share_opens_sentence share_after_in share_after_preposition share_beside_said share_in_list share_before_person
+    share_beside_name as_subject* subject_in_title after_in_in_title after_preposition_in_title
+    introduced_as_subject introduced_after_in introduced_after_preposition gap_after_introduction
+    name_words_in_title share_of_name_in_title first_word_elsewhere last_word_uses stem_uses*
+    title_words_in_sentence share_of_title_words title_words_before title_words_after
+""")
+
 _NEAR = 5  # tokens
 _TITLE, _LEAD, _LATER = range(3)
 
 
-class Surroundings(NamedTuple):
-    """Two tokens before each mention and three after, as [5, mentions], within its sentence."""
-
-    word: Hashes
-    kind: Codes
-    shape: Codes
-    opening: Indices  # [mentions] the sentence's bounds
-    closing: Indices
-    gap: Indices  # [mentions + 1] tokens since the name before, or many if that is in another sentence
-    types: Codes  # [mentions + 2] of each mention's entity, with a blank at each end
+class Contexts(NamedTuple):
+    values: Floats  # [candidates, features]
+    cues: Records  # [mentions] of `WORD_CUES.columns`
+    worth: Floats  # [mentions] how much each one's cues count for its entity
 
 
-def surroundings(scene: Scene) -> Surroundings:
-    tokens, mentions, sentence = scene.tokens, scene.mentions, scene.sentence
-    opening = tokens.sentence_bounds[sentence]
-    closing = np.maximum(tokens.sentence_bounds[sentence + 1], mentions.stop)  # a name may hold a full stop
-    places = np.where(_STEPS < 0, mentions.first, mentions.stop) + _STEPS
-    inside = (places >= opening) & (places < closing)
-    gap = np.full(len(sentence) + 1, 4 * _NEAR, np.int32)
-    np.minimum(mentions.first[1:] - mentions.stop[:-1], 4 * _NEAR, out=gap[1:-1], where=sentence[1:] == sentence[:-1])
-    types = np.zeros(len(sentence) + 2, np.uint8)
-    types[1:-1] = scene.label[scene.owner]
-    return Surroundings(
-        word=tokens.word.take(places, mode="clip") * inside,
-        kind=np.where(inside, scene.words.kind.take(places, mode="clip"), np.uint8(EDGE)),
-        shape=np.where(inside, tokens.shape.take(places, mode="clip"), np.uint8(EDGE)),
-        opening=opening,
-        closing=closing,
-        gap=gap,
-        types=types,
-    )
+def read_contexts(scene: Scene) -> Contexts:
+    rows, values = CONTEXT.blank(scene)
+    cues, worth = np.empty(len(scene.mentions), WORD_CUES.columns), np.empty(len(scene.mentions), np.float32)
+    _roles(scene, cues, worth, rows)
+    _echoes(scene, rows)
+    CONTEXT.compare(scene, values)
+    return Contexts(values, cues, worth)
 
 
-def context_features(scene: Scene, around: Surroundings) -> Features:
-    return roles(scene, around) | stems(scene) | echoes(scene, around)
-
-
-def roles(scene: Scene, around: Surroundings) -> Features:
+@kernel
+def _roles(scene: Scene, cues: Records, worth: Floats, rows: Records) -> None:
     """What the mentions do in their sentences, as far as the next word can tell."""
-    left, right, gap = around.kind[_LEFT], around.kind[_RIGHT], around.gap[1:]
-    before_word = (around.shape[_RIGHT] == LOWER_CASE) | (around.shape[_RIGHT] == CHARACTER)
-    linked = (right == JOINER) | (right == ROLE) | (right == PLACE) | (gap <= 2)
-    subject = before_word & ~linked & (left != PLACE) & (left != ROLE)
-    shares = {
-        "opens_sentence": left == EDGE,
-        "after_in": left == PLACE,
-        "after_preposition": left == ROLE,
-        "beside_said": (around.kind == SPEECH).any(axis=0),
-        "in_list": (left == JOINER) | (right == JOINER),
-        "before_person": (gap <= 3) & (around.types[2:] == PERSON),
-        "beside_name": (gap <= 1) | (around.gap[:-1] <= 1),
-    }
-    first, lead, titled = scene.first_mention, scene.lead, scene.titled
-    return {
-        **{f"share_{role}": scene.total(flags) / scene.count for role, flags in shares.items()},
-        **against_rivals(scene, "as_subject", scene.total(subject * np.sqrt(2 / (2 + scene.depth)))),
-        "subject_in_title": titled & subject[first],
-        "after_in_in_title": titled & (left[first] == PLACE),
-        "after_preposition_in_title": titled & (left[first] == ROLE),
-        "introduced_as_subject": subject[lead],
-        "introduced_after_in": left[lead] == PLACE,
-        "introduced_after_preposition": left[lead] == ROLE,
-        "gap_after_introduction": gap[lead],
-    }
+    for number in range(len(cues)):
+        mention, cue = scene.mentions[number], cues[number]
+        row, candidate = rows[mention.owner], scene.candidates[mention.owner]
+        beside_said = _read_around(mention, scene.words, cue)
+        cue.zone = _TITLE if mention.depth == 0 else _LEAD if number == candidate.lead else _LATER
+        share = 1 / candidate.count
+        worth[number] = share if cue.zone == _LATER else 0.5
+        left, right, gap = cue.left_kind, cue.right_kind, mention.gap_after
+        before_word = (cue.right_shape == LOWER_CASE) | (cue.right_shape == CHARACTER)
+        linked = (right == JOINER) | (right == ROLE) | (right == PLACE) | (gap <= 2)
+        subject = before_word > (linked | (left == PLACE) | (left == ROLE))
+        row.as_subject += np.float32(subject * math.sqrt(2 / (2 + mention.depth)))
+        row.share_opens_sentence += share * (left == EDGE)
+        row.share_after_in += share * (left == PLACE)
+        row.share_after_preposition += share * (left == ROLE)
+        row.share_beside_said += share * beside_said
+        row.share_in_list += share * ((left == JOINER) | (right == JOINER))
+        row.share_before_person += share * ((gap <= 3) & (mention.label_after == PERSON))
+        row.share_beside_name += share * ((gap <= 1) | (mention.gap_before <= 1))
+        if (number == candidate.first) & candidate.titled:
+            row.subject_in_title, row.after_in_in_title, row.after_preposition_in_title = (
+                subject,
+                left == PLACE,
+                left == ROLE,
+            )
+        if number == candidate.lead:
+            row.introduced_as_subject, row.gap_after_introduction = subject, gap
+            row.introduced_after_in, row.introduced_after_preposition = left == PLACE, left == ROLE
 
 
-def stems(scene: Scene) -> Features:
-    """A name's words outside its mentions: "the bank" for the World Bank, "mexicano" for México."""
-    mentions, words = scene.mentions, scene.words
-    in_title = words.echoes[mentions.stop] - words.echoes[mentions.first]
-    first, last = words.uses[words.stem[mentions.first]], words.uses[words.stem[mentions.stop - 1]]
-    return {
-        "name_words_in_title": scene.most(in_title),
-        "share_of_name_in_title": scene.most(in_title / (mentions.stop - mentions.first)),
-        "first_word_elsewhere": np.maximum(scene.most(first) - scene.count, 0),
-        "last_word_uses": scene.most(last),
-        **against_rivals(scene, "stem_uses", scene.most(np.minimum(first, last))),
-    }
+@inlined
+def _read_around(mention: Record, words: Records, cue: Record) -> bool:
+    """Notes two words before a mention and three after. Says whether one of them is a verb of speech."""
+    cue.left_2, far_left, _ = _word_at(mention, words, mention.first - 2)
+    cue.left_1, cue.left_kind, cue.left_shape = _word_at(mention, words, mention.first - 1)
+    cue.right_1, cue.right_kind, cue.right_shape = _word_at(mention, words, mention.stop)
+    cue.right_2, far_right, _ = _word_at(mention, words, mention.stop + 1)
+    cue.right_3, farthest, _ = _word_at(mention, words, mention.stop + 2)
+    cue.first_word, cue.last_word, cue.type = words[mention.first].hash, words[mention.stop - 1].hash, mention.label
+    cue.left_type = mention.label_before * (mention.gap_before <= 2)
+    cue.right_type = mention.label_after * (mention.gap_after <= 2)
+    near = (cue.left_kind == SPEECH) | (cue.right_kind == SPEECH)
+    return bool(near | (far_left == SPEECH) | (far_right == SPEECH) | (farthest == SPEECH))
 
 
-def echoes(scene: Scene, around: Surroundings) -> Features:
-    """The title's words near a name in the body, which is how "Farmer rescued" finds the farmer."""
-    mentions, running, in_body = scene.mentions, scene.words.echoes, ~scene.in_title
-    before, after = running[mentions.first], running[mentions.stop]
-    bounds, title = scene.tokens.field_bounds, mentions.field & ~1
-    in_title = np.maximum(running[bounds[title + 1]] - running[bounds[title]], 1)
-    in_sentence = in_body * (before - running[around.opening] + running[around.closing] - after) / in_title
-    return {
-        "title_words_in_sentence": scene.most(in_sentence),
-        "share_of_title_words": scene.standing(scene.total(in_sentence)).share,
-        "title_words_before": scene.most(
-            in_body * (before - running[np.maximum(mentions.first - _NEAR, around.opening)])
-        ),
-        "title_words_after": scene.most(in_body * (running[np.minimum(mentions.stop + _NEAR, around.closing)] - after)),
-    }
+@inlined
+def _word_at(mention: Record, words: Records, place: int) -> tuple[np.uint64, int, int]:
+    """The hash, kind and shape of a word, if it is in the mention's sentence."""
+    if mention.opening <= place < mention.closing:
+        return words[place].hash, int(words[place].kind), int(words[place].shape)
+    return np.uint64(0), EDGE, EDGE
 
 
-def word_cues(scene: Scene, around: Surroundings) -> tuple[Indices, Column]:
-    """The [cues, mentions] places of each mention's weights, and how much the mention counts for its entity."""
-    mentions, label = scene.mentions, around.types[1:-1]
-    zone = np.full(len(label), _LATER)
-    zone[scene.lead], zone[scene.in_title] = _LEAD, _TITLE
-    places = WORD_CUES.places(
-        {
-            "left_1": around.word[_LEFT],
-            "left_2": around.word[_FAR_LEFT],
-            "right_1": around.word[_RIGHT],
-            "right_2": around.word[_FAR_RIGHT],
-            "right_3": around.word[_FARTHEST_RIGHT],
-            "first_word": scene.tokens.word[mentions.first],
-            "last_word": scene.tokens.word[mentions.stop - 1],
-            "left_kind": around.kind[_LEFT],
-            "right_kind": around.kind[_RIGHT],
-            "left_shape": around.shape[_LEFT],
-            "right_shape": around.shape[_RIGHT],
-            "left_type": around.types[:-2] * (around.gap[:-1] <= 2),
-            "right_type": around.types[2:] * (around.gap[1:] <= 2),
-            "type": label,
-            "zone": zone,
-        }
-    )
-    return places, np.where(zone == _LATER, 1 / scene.count[scene.owner], 0.5)
+@kernel
+def _echoes(scene: Scene, rows: Records) -> None:
+    """A name's words outside its mentions ("the bank" for the World Bank), and the title's words near it in the body.
+
+    The second is how "Farmer rescued" finds the farmer.
+    """
+    words = scene.words
+    for mention in scene.mentions:
+        row, article, first, stop = rows[mention.owner], scene.articles[mention.article], mention.first, mention.stop
+        before, after = words[first].echoes, words[stop].echoes
+        first_uses, last_uses = words[words[first].stem].uses, words[words[stop - 1].stem].uses
+        row.name_words_in_title = _most(row.name_words_in_title, after - before)
+        row.share_of_name_in_title = _most(row.share_of_name_in_title, (after - before) / (stop - first))
+        row.first_word_elsewhere = _most(row.first_word_elsewhere, first_uses - scene.candidates[mention.owner].count)
+        row.last_word_uses = _most(row.last_word_uses, last_uses)
+        row.stem_uses = _most(row.stem_uses, min(first_uses, last_uses))
+        if mention.depth:
+            opening, closing = int(mention.opening), max(int(mention.closing), int(stop))  # a name may hold a full stop
+            in_title = max(words[article.body].echoes - words[article.title].echoes, 1)
+            in_sentence = (before - words[opening].echoes + words[closing].echoes - after) / in_title
+            row.title_words_in_sentence = _most(row.title_words_in_sentence, in_sentence)
+            row.share_of_title_words += in_sentence
+            row.title_words_before = _most(row.title_words_before, before - words[max(first - _NEAR, opening)].echoes)
+            row.title_words_after = _most(row.title_words_after, words[min(stop + _NEAR, closing)].echoes - after)
+    for article in scene.articles:
+        total = LITTLE
+        for number in between(article.first, article.stop):
+            total += rows[number].share_of_title_words
+        for number in between(article.first, article.stop):
+            rows[number].share_of_title_words /= total
+
+
+@inlined
+def _most(so_far: float, value: float) -> float:
+    return value if value > so_far else so_far

@@ -1,101 +1,89 @@
 """The features of section 4 of Zhang, Pan and Zhang, "Focused Named Entity Recognition using Machine Learning"."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from fner.compiled import Codes
+from fner.compiled import Floats, Indices, Record, Records, inlined, kernel
 from fner.focus.scene import Column, Features, Scene
+from fner.focus.tables import Table
 from fner.records import ENTITY_TYPES
-from fner.tagging.spans import OUTSIDE
 from fner.text.scanner import PUNCTUATION
 
-SECTIONS = 10
 RAREST = 1 / 1000
 CONTINUOUS = ("distribution", "tf_idf")  # the others are integers
-
-_TYPES = tuple(name.lower() for name in ENTITY_TYPES)
-
-
-def entity_type(scene: Scene) -> Features:
-    """4.1"""
-    return {f"is_{name}": scene.label == label for label, name in enumerate(_TYPES, 1)}
-
-
-def in_title(scene: Scene) -> Features:
-    """4.2"""
-    return {"in_title": scene.titled}
-
-
-def frequency(scene: Scene) -> Features:
-    """4.3"""
-    return {"frequency": scene.count}
-
-
-def distribution(scene: Scene) -> Features:
-    """4.4: the entropy of an entity's mentions over ten equal parts of the article."""
-    position = scene.mentions.first - scene.tokens.article_bounds[scene.mentions.article]
-    cell = scene.owner * SECTIONS + position * SECTIONS // scene.size[scene.owner]
-    share = np.bincount(cell)[cell] / scene.count[scene.owner]
-    return {"distribution": scene.total(-np.log(share)) / scene.count}
-
-
-def neighbours(scene: Scene) -> Features:
-    """4.5: how often each type of name, or an ordinary word, stands on each side. Punctuation may come between."""
-    mentions, label = scene.mentions, scene.label[scene.owner]
-    gap = mentions.first[1:] - mentions.stop[:-1]
-    close = (gap == 0) | ((gap == 1) & (scene.tokens.shape[mentions.stop[:-1]] == PUNCTUATION))
-    close &= scene.sentence[1:] == scene.sentence[:-1]
-    left, right = np.full((2, len(label)), OUTSIDE, np.uint8)
-    left[1:], right[:-1] = label[:-1] * close, label[1:] * close
-
-    def tally(side: str, labels: Codes) -> Features:
-        counts = np.bincount(labels.astype(np.intp) * len(scene) + scene.owner, minlength=5 * len(scene)).reshape(5, -1)
-        return {f"{side}_{name}": counts[(number + 1) % 5] for number, name in enumerate((*_TYPES, "word"))}
-
-    return tally("left", left) | tally("right", right)
-
-
-def first_sentence(scene: Scene) -> Features:
-    """4.6: mentions in the sentence that opens a paragraph of the body."""
-    tokens = scene.tokens
-    opens = np.zeros(len(tokens.sentence_bounds), np.bool_)
-    opens[np.searchsorted(tokens.sentence_bounds, tokens.paragraph_bounds)] = True
-    return {"first_sentence": scene.total(opens[scene.sentence] & ~scene.in_title)}
-
-
-def title_has_entity(scene: Scene) -> Features:
-    """4.7"""
-    return {"title_has_entity": scene.in_article(scene.titled) > 0}
-
-
-def entity_count(scene: Scene) -> Features:
-    """4.8"""
-    return {"entity_count": np.bincount(scene.article)[scene.article]}
-
-
-def document_frequency(scene: Scene, idf: Column) -> Features:
-    """4.9: (tf / docsize) log(N / df). Where the paper uses it, it takes the place of 4.3."""
-    return {"tf_idf": scene.count / scene.size * idf}
-
-
-def inverse_frequency(frequencies: Column, corpus_size: Column) -> Column:
-    """log(N / df). Rarer than `RAREST` counts as that, so a vast table gives the values seen in training."""
-    idf: Column = -np.log(np.clip(frequencies / np.maximum(corpus_size, 1), RAREST, 1))
-    return idf
-
-
-_OF_THE_ARTICLE: dict[int, Callable[[Scene], Features]] = dict(
-    enumerate(
-        (entity_type, in_title, frequency, distribution, neighbours, first_sentence, title_has_entity, entity_count), 1
-    )
-)
 EVERY_SECTION = (1, 2, 4, 5, 6, 7, 8, 9)  # 4.9 stands in for 4.3
+
+_PARTS = 10  # of an article
+_TYPES = tuple(name.lower() for name in ENTITY_TYPES)
+_SECTIONS = {
+    1: [f"is_{name}" for name in _TYPES],
+    2: ["in_title"],
+    3: ["frequency"],
+    4: ["distribution"],
+    5: [f"{side}_{name}" for side in ("left", "right") for name in (*_TYPES, "word")],
+    6: ["first_sentence"],
+    7: ["title_has_entity"],
+    8: ["entity_count"],
+    9: ["tf_idf"],
+}
+PAPER = Table(" ".join(name for names in _SECTIONS.values() for name in names))
+_IS, _LEFT, _RIGHT = (PAPER.names.index(f"{kind}_{_TYPES[0]}") for kind in ("is", "left", "right"))
+_WORD = len(_TYPES)  # the last of each side's columns
 
 
 def paper_features(scene: Scene, idf: Column, sections: Iterable[int] = EVERY_SECTION) -> Features:
     """The features of the given subsections of section 4."""
-    features: Features = {}
-    for section in sections:
-        features |= _OF_THE_ARTICLE[section](scene) if section in _OF_THE_ARTICLE else document_frequency(scene, idf)
-    return features
+    columns = dict(zip(PAPER.names, paper_values(scene, idf).T, strict=True))
+    return {name: columns[name] for section in sections for name in _SECTIONS[section]}
+
+
+def paper_values(scene: Scene, idf: Column) -> Floats:
+    rows, values = PAPER.blank(scene)
+    _measure(scene, idf, np.zeros((len(rows), _PARTS), np.int32), rows, values)
+    return values
+
+
+def inverse_frequency(frequencies: Column, corpus_size: Column) -> Column:
+    """log(N / df). Rarer than `RAREST` counts as that, so a vast table gives the values seen in training."""
+    idf: Column = np.log(np.maximum(corpus_size, 1) / np.maximum(frequencies, RAREST * np.maximum(corpus_size, 1)))
+    return np.maximum(idf, 0)
+
+
+@kernel
+def _measure(scene: Scene, idf: Column, parts: Indices, rows: Records, values: Floats) -> None:
+    for mention in scene.mentions:
+        article = scene.articles[mention.article]
+        parts[mention.owner, (mention.first - article.title) * _PARTS // (article.end - article.title)] += 1
+        _neighbours(mention, scene.words, values)
+        rows[mention.owner].first_sentence += mention.opens_paragraph & (mention.depth > 0)  # 4.6
+    for number in range(len(rows)):
+        row, candidate = rows[number], scene.candidates[number]
+        article = scene.articles[candidate.article]
+        values[number, _IS + candidate.label - 1] = 1  # 4.1
+        row.in_title = candidate.titled  # 4.2
+        row.frequency = candidate.count  # 4.3
+        row.distribution = _distribution(parts, number, candidate.count)
+        row.title_has_entity = scene.candidates[article.first].titled  # 4.7
+        row.entity_count = article.stop - article.first  # 4.8
+        row.tf_idf = candidate.count / (article.end - article.title) * idf[number]  # 4.9
+
+
+@inlined
+def _distribution(parts: Indices, candidate: int, count: float) -> float:
+    """4.4: the entropy of an entity's mentions over ten equal parts of the article."""
+    entropy = 0.0
+    for part in range(_PARTS if count > 1 else 0):
+        if parts[candidate, part]:
+            entropy += parts[candidate, part] / count * math.log(count / parts[candidate, part])
+    return entropy
+
+
+@inlined
+def _neighbours(mention: Record, words: Records, values: Floats) -> None:
+    """4.5: how often each type of name, or an ordinary word, stands on each side. Punctuation may come between."""
+    left = mention.gap_before <= (words[mention.first - 1].shape == PUNCTUATION)
+    right = mention.gap_after <= (words[mention.stop].shape == PUNCTUATION)
+    values[mention.owner, _LEFT + (mention.label_before - 1 if left else _WORD)] += 1
+    values[mention.owner, _RIGHT + (mention.label_after - 1 if right else _WORD)] += 1

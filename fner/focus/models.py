@@ -14,4 +14,4 @@ CLASSIFIERS: dict[ClassifierName, type[Classifier]] = {"network": Network, **PAP
 
 
 def read_classifier(name: ClassifierName, path: Path) -> Classifier:
-    return CLASSIFIERS[name].from_arrays(part(name).read(path))
+    return part(name).load(path, CLASSIFIERS[name].from_arrays)

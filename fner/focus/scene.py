@@ -1,159 +1,156 @@
-"""A batch as the features see it: without its furniture, and with sums and ranks over its entities."""
+"""A batch as the features see it: its articles, candidates and mentions, without their furniture."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, Indices, kernel
-from fner.focus.words import Words, read_words
-from fner.names.entities import Entities, best_of
+from fner.compiled import Codes, Flags, Floats, Indices, Records, kernel
+from fner.focus.words import read_words
+from fner.names.entities import Entities
 from fner.names.mentions import Mentions
-from fner.text.hashing import distinct
-from fner.text.tokens import Tokens, unit_of
+from fner.tagging.spans import OUTSIDE
+from fner.text.hashing import ABSENT
+from fner.text.tokens import Tokens
 
 Column = NDArray[Any]  # a number for each candidate
 Features = dict[str, Column]
 
+FAR = 20  # tokens
 
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)
-_PLACES = 5
-_LITTLE = 1e-3
+ARTICLE = np.dtype(
+    [
+        ("title", np.int32),  # its first word
+        ("body", np.int32),
+        ("end", np.int32),
+        ("first", np.int32),  # its candidates
+        ("stop", np.int32),
+    ]
+)
+CANDIDATE = np.dtype(
+    [
+        ("entity", np.int32),  # its row in `Entities`
+        ("article", np.int32),
+        ("first", np.int32),  # mention
+        ("lead", np.int32),  # its first mention in the body or, if it has none there, in the title
+        ("count", np.float32),  # of its mentions
+        ("confidence", np.float32),
+        ("label", np.uint8),
+        ("titled", np.bool_),
+    ],
+    align=True,
+)
+MENTION = np.dtype(
+    [
+        ("owner", np.int32),  # candidate
+        ("article", np.int32),
+        ("first", np.int32),  # word
+        ("stop", np.int32),
+        ("characters", np.int32),
+        ("depth", np.int32),  # 0 in the title, 1 in the body's first sentence, and so on
+        ("opening", np.int32),  # the bounds of the sentence in which it starts
+        ("closing", np.int32),
+        ("gap_before", np.uint8),  # words since the mention before; FAR at most, or if that is in another sentence
+        ("gap_after", np.uint8),
+        ("label", np.uint8),  # its candidate's
+        ("label_before", np.uint8),  # of the mention before
+        ("label_after", np.uint8),
+        ("opens_paragraph", np.bool_),  # whether its sentence does
+    ],
+    align=True,
+)
 
 
-class Standing(NamedTuple):
-    rank: Floats  # how many have a greater value, up to a few
-    rival: Floats  # the greatest of the others' values
-    share: Floats  # of the article's total
-    against_rival: Floats  # the share of its own and its rival's
-
-
-class Scene:
+class Scene(NamedTuple):
     """The candidates for focus are the entities that are named outside furniture, in order of first mention."""
 
-    def __init__(self, tokens: Tokens, furniture: Flags, mentions: Mentions, entities: Entities) -> None:
-        entity = entities.of_mention
-        if furniture.any():
-            entity = entity[~mentions.furniture]
-            tokens, mentions = _without(furniture, tokens, mentions.select(~mentions.furniture))
-        self.tokens, self.mentions = tokens, mentions
-        numbers: tuple[Indices, Indices] = distinct(entity.astype(np.uint64) * _SCATTER)
-        self.owner, self.first_mention = numbers  # each mention's candidate, and each candidate's first mention
-        self.entity: Indices = entity[self.first_mention]  # each candidate's row in `entities`
-        self.article: Indices = entities.article[self.entity]
-        self.label = entities.label[self.entity]
-        self.confidence = entities.confidence[self.entity]
-        self.articles = len(tokens.field_bounds) // 2
-
-    def __len__(self) -> int:
-        return len(self.entity)
-
-    @cached_property
-    def in_title(self) -> Flags:
-        """[mentions]"""
-        return self.mentions.field & 1 < 1
-
-    @cached_property
-    def sentence(self) -> Indices:
-        """[mentions]"""
-        return unit_of(self.tokens.sentence_bounds, self.mentions.first)
-
-    @cached_property
-    def count(self) -> Column:
-        return np.bincount(self.owner).astype(np.float32)
-
-    @cached_property
-    def titled(self) -> Flags:
-        return self.in_title.take(self.first_mention)
-
-    @cached_property
-    def size(self) -> Column:
-        """The number of tokens in each candidate's article."""
-        return self.tokens.field_bounds[2::2][self.article] - self.tokens.field_bounds[::2][self.article]
-
-    @cached_property
-    def words(self) -> Words:
-        return read_words(self.tokens)
-
-    @cached_property
-    def lead(self) -> Indices:
-        """Each candidate's first mention in the body or, if it has none there, in the title."""
-        return best_of(self.owner, (self.mentions.field & 1).astype(np.int64))
-
-    @cached_property
-    def depth(self) -> Column:
-        """[mentions] 0 in the title, 1 in the body's first sentence, and so on."""
-        opening = np.searchsorted(self.tokens.sentence_bounds, self.tokens.field_bounds[1::2])
-        return np.where(self.in_title, 0, self.sentence - opening[self.mentions.article] + 1)
-
-    def total(self, values: NDArray[Any]) -> Floats:
-        """Sums a value over each candidate's mentions."""
-        return _pool(self.owner, values.astype(np.float32), len(self.entity), False)
-
-    def most(self, values: NDArray[Any]) -> Floats:
-        """The greatest value among each candidate's mentions. None may be negative."""
-        return _pool(self.owner, values.astype(np.float32), len(self.entity), True)
-
-    def in_article(self, values: Column) -> Floats:
-        """Sums a value over all candidates of each candidate's article."""
-        return _pool(self.article, values.astype(np.float32), self.articles, False).take(self.article)
-
-    def standing(self, values: Column) -> Standing:
-        """Compares each candidate's value, which may not be negative, with the others' in its article."""
-        return Standing(*_standing(self.article, values.astype(np.float32)))
+    articles: Records  # of ARTICLE
+    candidates: Records  # of CANDIDATE
+    mentions: Records  # of MENTION
+    words: Records  # of `words.WORD`
 
 
-@kernel
-def _pool(group: Indices, values: Floats, groups: int, greatest: bool) -> Floats:
-    pooled = np.zeros(groups, np.float32)
-    for row in range(len(group)):
-        pooled[group[row]] = max(pooled[group[row]], values[row]) if greatest else pooled[group[row]] + values[row]
-    return pooled
-
-
-@kernel
-def _standing(article: Indices, values: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    rank, rival = np.zeros(len(values), np.float32), np.zeros(len(values), np.float32)
-    share, odds = np.zeros(len(values), np.float32), np.zeros(len(values), np.float32)
-    best, first = np.zeros(_PLACES, np.float32), 0
-    while first < len(values):
-        stop, total = first, _LITTLE
-        while stop < len(values) and article[stop] == article[first]:
-            value = values[stop]
-            stop, total = stop + 1, total + value
-            for place in range(_PLACES):
-                best[place], value = max(best[place], value), min(best[place], value)
-        for candidate in range(first, stop):
-            value = values[candidate]
-            for place in range(_PLACES):
-                rank[candidate] += best[place] > value
-            rival[candidate] = best[0] if rank[candidate] else best[1]
-            share[candidate], odds[candidate] = (
-                value / total,
-                (value + _LITTLE) / (value + rival[candidate] + 2 * _LITTLE),
-            )
-        best[:], first = 0, stop
-    return rank, rival, share, odds
-
-
-def _without(furniture: Flags, tokens: Tokens, mentions: Mentions) -> tuple[Tokens, Mentions]:
-    kept, dropped = ~furniture, np.flatnonzero(furniture)
-
-    def moved(places: Indices) -> Indices:
-        return places - np.searchsorted(dropped, places).astype(np.int32)
-
-    def units(bounds: Indices) -> Indices:
-        bounds = moved(bounds)
-        return bounds.compress(np.append(True, bounds[1:] != bounds[:-1]))
-
-    remaining = tokens._replace(
-        start=tokens.start[kept],
-        end=tokens.end[kept],
-        word=tokens.word[kept],
-        shape=tokens.shape[kept],
-        sentence_bounds=units(tokens.sentence_bounds),
-        paragraph_bounds=units(tokens.paragraph_bounds),
-        field_bounds=moved(tokens.field_bounds),
+def set_scene(tokens: Tokens, furniture: Flags, mentions: Mentions, entities: Entities) -> Scene:
+    words, moved = read_words(tokens, furniture)
+    articles = np.empty(len(tokens.field_bounds) // 2, ARTICLE)
+    candidates, rows = np.empty(len(entities.label), CANDIDATE), np.empty(len(mentions.label), MENTION)
+    owners = np.empty(len(candidates), np.int32)
+    owners.fill(ABSENT)
+    cast, count = _cast(
+        mentions, entities.of_mention, entities.label, entities.confidence, owners, moved, candidates, rows
     )
-    return remaining, mentions._replace(first=moved(mentions.first), stop=moved(mentions.stop))
+    scene = Scene(articles, candidates[:cast], rows[:count], words)
+    _locate(scene, moved, tokens.field_bounds, tokens.paragraph_bounds, tokens.sentence_bounds)
+    return scene
+
+
+@kernel
+def _cast(
+    found: Mentions,
+    entities: Indices,
+    labels: Codes,
+    confidences: Floats,
+    owners: Indices,
+    moved: Indices,
+    candidates: Records,
+    mentions: Records,
+) -> tuple[int, int]:
+    """Lists and counts the candidates and their mentions. `owners` comes to hold each entity's candidate."""
+    cast = count = 0
+    for row in range(len(entities)):
+        if found.furniture[row]:
+            continue
+        entity, mention, in_title = entities[row], mentions[count], found.field[row] & 1 == 0
+        if owners[entity] == ABSENT:
+            owners[entity], new, cast = cast, candidates[cast], cast + 1
+            new.entity, new.article, new.label, new.confidence = (
+                entity,
+                found.field[row] >> 1,
+                labels[entity],
+                confidences[entity],
+            )
+            new.first, new.lead, new.count, new.titled = count, count, 0, in_title
+        owner = candidates[owners[entity]]
+        mention.owner, mention.article, mention.label = owners[entity], owner.article, owner.label
+        mention.first, mention.stop = moved[found.first[row]], moved[found.stop[row]]
+        mention.characters, mention.depth = found.end[row] - found.start[row], not in_title
+        owner.lead = count if mention.depth > mentions[owner.lead].depth else owner.lead
+        owner.count += 1
+        count += 1
+    return cast, count
+
+
+@kernel
+def _locate(scene: Scene, moved: Indices, fields: Indices, paragraphs: Indices, sentences: Indices) -> None:
+    """Places each mention in its sentence and beside its neighbours. A sentence that is all furniture is none."""
+    mentions, cast = scene.mentions, 0
+    for number in range(len(scene.articles)):
+        article, title = scene.articles[number], 2 * number
+        article.title, article.body, article.end = (
+            moved[fields[title]],
+            moved[fields[title + 1]],
+            moved[fields[title + 2]],
+        )
+        article.first = cast
+        while cast < len(scene.candidates) and scene.candidates[cast].article == number:
+            cast += 1
+        article.stop = cast
+    sentence = paragraph = depth = 0
+    for number in range(len(mentions)):
+        mention, body = mentions[number], scene.articles[mentions[number].article].body
+        while moved[sentences[sentence + 1]] <= mention.first:
+            opening = moved[sentences[sentence]]
+            sentence, depth = sentence + 1, (depth + (moved[sentences[sentence + 1]] > opening)) * (opening >= body)
+        mention.opening, mention.closing = moved[sentences[sentence]], moved[sentences[sentence + 1]]
+        depth *= mention.opening > body
+        while moved[paragraphs[paragraph]] < mention.opening:
+            paragraph += 1
+        mention.depth, mention.opens_paragraph = (
+            mention.depth * (depth + 1),
+            moved[paragraphs[paragraph]] == mention.opening,
+        )
+        mention.gap_before, mention.gap_after, mention.label_before, mention.label_after = FAR, FAR, OUTSIDE, OUTSIDE
+        before = mentions[max(number - 1, 0)]
+        if number and before.opening == mention.opening:
+            before.gap_after = mention.gap_before = min(mention.first - before.stop, FAR)
+            before.label_after, mention.label_before = mention.label, before.label

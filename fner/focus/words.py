@@ -5,19 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from fner.compiled import Codes, Flags, Hashes, Indices, inlined, kernel
+from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, kernel
 from fner.languages import read_table
 from fner.names.forms import spelling
 from fner.text.characters import CodePoints
-from fner.text.hashing import mix
+from fner.text.hashing import ALL_BITS, SortedIndex, find_sorted, first_use, mix, slots_for_repeats, sorted_index
 from fner.text.scanner import CAPITALS, CHARACTER
 from fner.text.tokens import Tokens, tokenise_fields
 
 PLAIN, SPEECH, PLACE, PRONOUN, JOINER, ROLE, PEOPLE, EDGE = range(8)  # EDGE stands beyond the ends of a sentence
 
 _STEM = 4  # letters: Iran and Iranian, México and mexicano
-_SPARSENESS = 6  # slots for each word of a vocabulary
+_LONG = 0x80  # marks the kind of a word that has that many
 
 
 class FocusTable(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,34 +33,39 @@ class FocusTable(Struct, frozen=True, forbid_unknown_fields=True):
     stems: dict[str, str] = {}
 
 
-class Vocabulary(NamedTuple):
-    """An open-addressed table, all zero in its free slots."""
-
-    words: Hashes
-    kind: Codes
-    stem: Hashes
-
-
-class Words(NamedTuple):
-    """For each token. The running counts have one more row, and count the tokens before each."""
-
-    kind: Codes
-    stem: Indices  # the first token of the article that has the same stem
-    uses: Indices  # at that first token, how many have the stem
-    echoes: Indices  # running count of content words whose stem is in the title
-    pronouns: Indices  # running count
+WORD = np.dtype(
+    [
+        ("hash", np.uint64),
+        ("stem", np.int32),  # the first word of the article that has the same stem
+        ("uses", np.int32),  # at that first word, how many have the stem
+        ("echoes", np.int32),  # how many content words before this one have a stem that is in their title
+        ("pronouns", np.int32),  # how many came before this one
+        ("kind", np.uint8),
+        ("shape", np.uint8),
+    ],
+    align=True,
+)
 
 
-def read_words(tokens: Tokens) -> Words:
+class _Vocabulary(NamedTuple):
+    words: SortedIndex
+    kind: Codes  # of each, and then of ABSENT
+    stem: Hashes  # likewise; zero where it is the word's first letters
+    unaccented: NDArray[np.uint16]  # by the low half of a code point
+
+
+def read_words(tokens: Tokens, furniture: Flags) -> tuple[Records, Indices]:
+    """The tokens outside furniture and one blank, as rows of WORD, and how many of those come before each token."""
+    size = len(furniture)
+    words, moved = np.empty(size + 1, WORD), np.empty(size + 1, np.int32)
     stems, kinds = _stems(tokens, _vocabulary(tokens.language))
-    content = (tokens.end - tokens.start >= _STEM) | (tokens.shape == CHARACTER) | (tokens.shape == CAPITALS)
-    words = Words(kinds, *np.zeros((4, len(stems) + 1), np.int32))
-    _compare(stems, content, tokens.field_bounds, words)
-    return words
+    slots = slots_for_repeats(tokens.field_bounds[::2])
+    count = _compare(tokens.word, tokens.shape, kinds, stems, furniture, tokens.field_bounds, slots, words, moved)
+    return words[: count + 1], moved
 
 
 @cache
-def _vocabulary(language: str) -> Vocabulary:
+def _vocabulary(language: str) -> _Vocabulary:
     table = read_table(language, "focus", FocusTable)
     peoples = " ".join(f"{word} {word}s" for word in table.peoples.split())
     lists = (table.speech, table.places, table.pronouns, table.joiners, table.roles, peoples)
@@ -69,77 +75,66 @@ def _vocabulary(language: str) -> Vocabulary:
     }
     words = tokenise_fields(list(kinds), language)
     roots = tokenise_fields([stems.get(word, word) for word in kinds], language)
-    size = 1 << (_SPARSENESS * len(kinds)).bit_length()
-    vocabulary = Vocabulary(np.zeros(size, np.uint64), np.zeros(size, np.uint8), np.zeros(size, np.uint64))
-    root_stems = _stems(roots, vocabulary)[0][roots.field_bounds[:-1]]
-    slots = _enter(vocabulary.words, words.word[words.field_bounds[:-1]])
-    vocabulary.kind[slots], vocabulary.stem[slots] = list(kinds.values()), root_stems
+    hashes, rows = np.unique(words.word[words.field_bounds[:-1]], return_inverse=True)
+    unaccented = np.arange(2**16, dtype=np.uint16)
+    unaccented[: len(spelling(language).unaccented)] = spelling(language).unaccented
+    size = len(hashes) + 1
+    vocabulary = _Vocabulary(sorted_index(hashes), np.zeros(size, np.uint8), np.zeros(size, np.uint64), unaccented)
+    vocabulary.stem[rows] = _stems(roots, vocabulary)[0][roots.field_bounds[:-1]]
+    vocabulary.kind[rows] = list(kinds.values())
     return vocabulary
 
 
-def _stems(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Hashes, Codes]:
+def _stems(tokens: Tokens, vocabulary: _Vocabulary) -> tuple[Hashes, Codes]:
+    """Each token's stem, and its kind with the bit `_LONG`."""
     stems, kinds = np.empty(len(tokens.word), np.uint64), np.empty(len(tokens.word), np.uint8)
-    unaccented = spelling(tokens.language).unaccented
-    _look_up(tokens.folded, tokens.start, tokens.end, tokens.word, unaccented, vocabulary, stems, kinds)
+    _look_up(tokens.folded, tokens.start, tokens.end, tokens.word, vocabulary, stems, kinds)
     return stems, kinds
 
 
-@kernel
-def _enter(table: Hashes, keys: Hashes) -> Indices:
-    slots = np.empty(len(keys), np.int32)
-    for number in range(len(keys)):
-        slots[number] = _slot(table, len(table) - 1, keys[number])
-        table[slots[number]] = keys[number]
-    return slots
-
-
-# The next two kernels avoid branches that depend on the word, which the processor could not foresee.
+# These kernels avoid branches that depend on the word, which the processor could not foresee.
 
 
 @kernel
 def _look_up(
-    folded: CodePoints,
-    start: Indices,
-    end: Indices,
-    word: Hashes,
-    unaccented: CodePoints,
-    vocabulary: Vocabulary,
-    stems: Hashes,
-    kinds: Codes,
+    folded: CodePoints, start: Indices, end: Indices, word: Hashes, known: _Vocabulary, stems: Hashes, kinds: Codes
 ) -> None:
-    listed, mask = vocabulary.words, len(vocabulary.words) - 1
     for token in range(len(word)):
-        letters = np.uint64(0)
-        for offset in range(_STEM):
-            point = folded[min(start[token] + offset, end[token] - 1)]  # a short word repeats its last letter
-            plain = unaccented[min(point, len(unaccented) - 1)]
-            letters = letters << np.uint64(16) ^ np.uint64(plain if point < len(unaccented) else point)
-        slot = _slot(listed, mask, word[token])
-        stem = vocabulary.stem[slot]
-        stems[token], kinds[token] = stem if stem else mix(np.uint64(0), letters), vocabulary.kind[slot]
+        letters, first, last = 0, np.uint64(start[token]), np.uint64(end[token] - 1)
+        for offset in range(_STEM):  # a short word repeats its last letter
+            letters = letters << 16 | known.unaccented[np.uint16(folded[min(first + np.uint64(offset), last)])]
+        entry = find_sorted(known.words, word[token], ALL_BITS)
+        stems[token] = known.stem[entry] | mix(0, letters) * np.uint64(known.stem[entry] == 0)
+        kinds[token] = known.kind[entry] | _LONG * (end[token] - start[token] >= _STEM)
 
 
 @kernel
-def _compare(stems: Hashes, content: Flags, field_bounds: Indices, words: Words) -> None:
-    kinds, firsts, uses, echoes, pronouns = words
-    for title in range(0, len(field_bounds) - 1, 2):
-        size = 64
-        while size < 2 * (field_bounds[title + 2] - field_bounds[title]):
-            size *= 2
-        seen, first_seen = np.zeros(size, np.uint64), np.full(size, len(stems), np.int32)
-        for token in range(field_bounds[title], field_bounds[title + 2]):
-            slot = _slot(seen, size - 1, stems[token])
-            first = min(first_seen[slot], token)
-            seen[slot], first_seen[slot], firsts[token] = stems[token], first, first
-            uses[first] += 1
-            echoes[token + 1] = echoes[token] + (content[token] & (first < field_bounds[title + 1]))
-            pronouns[token + 1] = pronouns[token] + (kinds[token] == PRONOUN)
-
-
-@inlined
-def _slot(table: Hashes, mask: int, key: np.uint64) -> int:
-    """Where `key` is in an open-addressed table, or the zero where it belongs."""
-    slot = np.int64(key >> np.uint64(32)) & mask
-    while (table[slot] != key) & (table[slot] != 0):
-        slot = (slot + 1) & mask
-    return int(slot)
+def _compare(
+    hashes: Hashes,
+    shapes: Codes,
+    kinds: Codes,
+    stems: Hashes,
+    furniture: Flags,
+    fields: Indices,
+    slots: Indices,
+    words: Records,
+    moved: Indices,
+) -> int:
+    """Counts the words. `stems` closes up over the furniture as they do."""
+    count = echoes = pronouns = low = body = 0
+    for field in range(len(fields) - 1):
+        low, body = (low, count) if field & 1 else (count, len(stems))
+        for token in between(fields[field], fields[field + 1]):
+            moved[token] = count
+            if furniture[token]:
+                continue
+            word, shape, stems[count] = words[count], shapes[token], stems[token]
+            first = first_use(slots, stems, count, low)
+            word.hash, word.shape, word.kind, word.stem = hashes[token], shape, kinds[token] & ~_LONG, first
+            word.uses, word.echoes, word.pronouns = 0, echoes, pronouns
+            words[first].uses += 1
+            echoes += ((kinds[token] >= _LONG) | (shape == CHARACTER) | (shape == CAPITALS)) & (first < body)
+            pronouns += word.kind == PRONOUN
+            count += 1
+    moved[-1], words[count].echoes, words[count].pronouns = count, echoes, pronouns
+    return count

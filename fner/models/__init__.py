@@ -1,7 +1,7 @@
 """Model files: `FOLDER/LANGUAGE/PART.npz`, each a set of plain arrays with a name and a format version."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from zipfile import BadZipFile
@@ -14,6 +14,7 @@ from fner.errors import ModelError
 SHIPPED = Path(__file__).parent
 
 Arrays = Mapping[str, NDArray[Any]]
+Model = TypeVar("Model")
 Number = TypeVar("Number", bound=np.integer[Any])
 
 
@@ -55,6 +56,16 @@ class Part(NamedTuple):
             )
         return arrays
 
+    def load(self, path: Path, build: Callable[[Arrays], Model]) -> Model:
+        """Reads the arrays and builds a model of them. `build` raises ValueError for ones that it cannot use."""
+        arrays = self.read(path)
+        try:
+            return build(arrays)
+        except ValueError as error:
+            raise ModelError(
+                f"{path}: its arrays do not fit together ({error}). Restore it or train it again."
+            ) from error
+
 
 def pack(numbers: NDArray[Any]) -> NDArray[np.uint8]:
     """One plane for each byte of the numbers, lowest first, which keeps the zeros together for compression."""
@@ -63,8 +74,10 @@ def pack(numbers: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def unpack(planes: NDArray[np.uint8], kind: type[Number]) -> NDArray[Number]:
-    little = np.dtype(kind).newbyteorder("<")
-    return np.moveaxis(planes, 0, -1).copy().view(little)[..., 0].astype(kind, copy=False)
+    numbers = np.empty((*planes.shape[1:], len(planes)), np.uint8)
+    for byte, plane in enumerate(planes):
+        numbers[..., byte] = plane
+    return numbers.view(np.dtype(kind).newbyteorder("<"))[..., 0].astype(kind, copy=False)
 
 
 class _Contents(dict[str, NDArray[Any]]):

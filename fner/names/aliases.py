@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Hashes, Indices, kernel
-from fner.names.entities import KEY_PREFIXES, Entities, best_of, surest
+from fner.compiled import Codes, Flags, Hashes, Indices, allocating_kernel
+from fner.names.entities import KEY_PREFIXES, Entities, best_of
 from fner.names.forms import find_forms, forms_of
 from fner.names.lexicon import Lexicon, identify
 from fner.names.listing import Listed
 from fner.names.mentions import Mentions
-from fner.names.names import distinct_within
 from fner.tagging.spans import OUTSIDE, PERSON, Spans
-from fner.text.hashing import ABSENT, HashIndex, find, find_all, index_of, mix
+from fner.text.hashing import ABSENT, HashIndex, distinct, find, find_all, index_of, mix
 from fner.text.scanner import CAPITALS, LOWER_CASE
 from fner.text.tokens import Tokens, tokenise_fields, unit_of
 
@@ -64,20 +63,22 @@ class Aliases:
         # After "Gerald Ford", "Ford" is not the listed company.
         full = forms.has_parts
         listed[~full & ((np.bincount(merged, full) > 0) & (entities.label == PERSON))[merged]] = ABSENT
-        by_name = listed[best_of(merged, (listed != ABSENT) * forms.letters.astype(np.int64))]
+        by_name = listed[best_of(merged, (listed != ABSENT) * forms.rows["letters"].astype(np.int64))]
         by_key = np.array([self._of_key.get(key, ABSENT) for key in entities.key.tolist()], np.int32)
         by_key[contested] = ABSENT
         listed = np.where(listed == ABSENT, np.where(by_name == ABSENT, by_key, by_name)[merged], listed)
         group = np.where(listed == ABSENT, merged, ~listed).astype(np.uint64) << np.uint64(32)
-        of_mention, firsts = distinct_within(mentions.article, group)
+        of_mention, firsts = distinct(group, mentions.article)
         was, listed = merged[firsts], listed[firsts]
+        confidence = np.zeros(len(firsts), np.float32)
+        np.maximum.at(confidence, of_mention, mentions.confidence)
         ours = listed == ABSENT
         return Entities(
             of_mention=of_mention,
             article=entities.article[was],
             label=np.where(ours, entities.label[was], self._label[listed]),
             name=np.where(ours, entities.name[was], self._name[listed]),
-            confidence=surest(mentions, of_mention),
+            confidence=confidence,
             key=np.where(ours, entities.key[was], self._key[listed]),
             id=self._id[listed],
         )
@@ -89,7 +90,7 @@ def _keys(rows: Sequence[Listed], language: str, lexicon: Lexicon) -> list[str]:
     known = lexicon.key[find_all(lexicon.forms, forms.hash)].tolist()
     return [
         lexicon.keys[key] if key != ABSENT and lexicon.keys[key].startswith(prefix) else prefix + form
-        for row, key, form in zip(rows, known, forms.texts(np.arange(len(rows), dtype=np.int32)), strict=True)
+        for row, key, form in zip(rows, known, forms.texts(), strict=True)
         for prefix in [KEY_PREFIXES[row.label]]
     ]
 
@@ -132,7 +133,7 @@ class _Phrases:
         doubtful = alone & (
             (field & 1 == 0) | (tokens.sentence_bounds[unit_of(tokens.sentence_bounds, first)] == first)
         )
-        name, _ = distinct_within(field >> 1, self._prefixes.keys[entry])
+        name, _ = distinct(self._prefixes.keys[entry], field >> 1)
         fits &= np.bincount(name, fits & ~doubtful)[name] > 0
         found = Spans(first, stop, self._label[entry], np.ones(len(first), np.float32)).select(fits)
         covering = np.searchsorted(found.first, spans.first, side="right") - 1
@@ -141,7 +142,7 @@ class _Phrases:
         return joined.select(np.argsort(joined.first, kind="stable").astype(np.int32))
 
 
-@kernel
+@allocating_kernel
 def _inside(first: Indices, stop: Indices, tokens: int) -> Flags:
     """Whether each token continues a span."""
     inside = np.zeros(tokens + 1, np.bool_)
@@ -151,7 +152,7 @@ def _inside(first: Indices, stop: Indices, tokens: int) -> Flags:
     return inside
 
 
-@kernel
+@allocating_kernel
 def _prefixes(word: Hashes, bounds: Indices) -> Hashes:
     """For each token, the hash of its name up to and including it."""
     hashes = np.empty(len(word), np.uint64)
@@ -162,7 +163,7 @@ def _prefixes(word: Hashes, bounds: Indices) -> Hashes:
     return hashes
 
 
-@kernel
+@allocating_kernel
 def _longest(
     word: Hashes, paragraph_bounds: Indices, may_start: Flags, inside: Flags, prefixes: HashIndex, label: Codes
 ) -> tuple[Indices, Indices, Indices]:

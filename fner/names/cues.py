@@ -1,42 +1,54 @@
 """Log-linear scores over hashed cues. A cue is the joint value of a few named integer columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Hashes, Indices, kernel
+from fner.compiled import Floats, Hashes, Indices, Records, kernel
 
-Columns = Mapping[str, NDArray[Any]]
+_MOST_COLUMNS = 5  # in one cue
 
 
 class Cues:
     """Hashes each row's cues to places in a table of `2 ** bits` weights, by multiplying and shifting.
 
     >>> cues = Cues(["colour", "colour size"], bits=8)
-    >>> places = cues.places({"colour": np.array([1, 1]), "size": np.array([5, 6])})
-    >>> (places[:, 0] == places[:, 1]).tolist()
+    >>> rows = np.zeros(2, cues.columns)
+    >>> rows["size"] = [5, 6]
+    >>> first, second = cues.places(rows)
+    >>> (first == second).tolist()
     [True, False]
     """
 
     def __init__(self, templates: Sequence[str], bits: int) -> None:
+        names = sorted({name for template in templates for name in template.split()})
         self.size = 1 << bits
-        self._shift = np.uint64(64 - bits)
-        self._names = sorted({name for template in templates for name in template.split()})
+        self.columns = np.dtype([(name, np.int64) for name in names])
+        self._shift = 64 - bits
         self._salts = np.array([_odd(template) for template in templates], np.uint64)
-        self._multipliers = np.array(
-            [[_odd(f"{name} in {cue}") if name in cue.split() else 0 for name in self._names] for cue in templates],
-            np.uint64,
-        )
+        self._terms = np.zeros((len(templates), _MOST_COLUMNS, 2), np.uint64)  # a column, and its multiplier
+        for cue, template in enumerate(templates):
+            for term, name in enumerate(template.split()):
+                self._terms[cue, term] = names.index(name), _odd(f"{name} in {template}")
 
-    def places(self, columns: Columns) -> Indices:
-        """[cues, rows]"""
-        table = np.concatenate([columns[name] for name in self._names], dtype=np.uint64, casting="unsafe")
-        hashes = _hash(table.reshape(len(self._names), -1), self._multipliers, self._salts)
-        hashes >>= self._shift
-        return hashes.astype(np.int32)
+    def places(self, rows: Records) -> Indices:
+        """[rows, cues], given rows of `columns`."""
+        places = np.empty((len(rows), len(self._salts)), np.int32)
+        _hash(
+            np.ndarray((len(rows), self.columns.itemsize // 8), np.uint64, rows),
+            self._terms,
+            self._salts,
+            self._shift,
+            places,
+        )
+        return places
+
+    def scores(self, rows: Records, weights: Floats) -> Floats:
+        scores: Floats = np.add.reduce(weights.take(self.places(rows)), axis=1)
+        return scores
 
 
 def logistic(score: NDArray[Any]) -> NDArray[np.float64]:
@@ -50,13 +62,10 @@ def _odd(text: str) -> int:
 
 
 @kernel
-def _hash(table: Hashes, multipliers: Hashes, salts: Hashes) -> Hashes:
-    hashes = np.empty((len(salts), table.shape[1]), np.uint64)
-    for cue in range(len(salts)):
-        for row in range(table.shape[1]):
-            hashes[cue, row] = salts[cue]
-        for column in range(len(table)):
-            multiplier = multipliers[cue, column]
-            for row in range(table.shape[1] if multiplier else 0):
-                hashes[cue, row] += table[column, row] * multiplier
-    return hashes
+def _hash(table: Hashes, terms: Hashes, salts: Hashes, shift: int, places: Indices) -> None:
+    for row in range(len(table)):
+        for cue in range(len(salts)):
+            state = salts[cue]
+            for term in range(_MOST_COLUMNS):
+                state += table[row, terms[cue, term, 0]] * terms[cue, term, 1]
+            places[row, cue] = state >> np.uint64(shift)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fner.compiled import Codes, Flags, Hashes, Indices, inlined, kernel
+from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, inlined, kernel
 from fner.languages import read_table
 from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, UPPER, CodePoints, alphabet, code_points
-from fner.text.hashing import ABSENT, HashIndex, find, index_of, mix
+from fner.text.hashing import HashIndex, find, index_of, mix
 
 # What a word does in a name. They are bits, since one word may do several things.
 OPENER, LEGAL, MINOR, GENERIC, QUALIFIER, GENERATION, NUMERAL, CHARACTER = (1 << bit for bit in range(8))
@@ -46,39 +46,55 @@ class Spelling(NamedTuple):
     roles: Codes  # of each of `words`, and then none for ABSENT
 
 
-class Words(NamedTuple):
-    """The words of all forms. An ideograph is a word."""
-
-    start: Indices  # into `Forms.points`
-    end: Indices
-    hash: Hashes
-    role: Codes
+WORD = np.dtype(  # an ideograph is a word
+    [("hash", np.uint64), ("start", np.int32), ("end", np.int32), ("role", np.uint8)],  # offsets into `Forms.points`
+    align=True,
+)
+FORM = np.dtype(
+    [
+        ("hash", np.uint64),  # of the letters alone, so that Covid-19 and COVID19 agree
+        ("first", np.int32),  # its words
+        ("stop", np.int32),
+        ("suffix_stop", np.int32),  # a dropped suffix runs on to here
+        ("start", np.int32),  # offsets into `Forms.points`
+        ("end", np.int32),
+        ("letters", np.int32),
+        ("capitals", np.int32),  # in the name as it was written
+    ],
+    align=True,
+)
 
 
 class Forms(NamedTuple):
-    """One normal form for each name. Its words are `first` to `stop`; a dropped suffix runs on to `suffix_stop`."""
+    """One normal form for each name."""
 
     points: CodePoints  # words joined by hyphens
-    words: Words
-    first: Indices
-    stop: Indices
-    suffix_stop: Indices
-    hash: Hashes  # of the letters alone, so that Covid-19 and COVID19 agree
-    letters: Indices
-    capitals: Indices  # in the name as it was written
+    words: Records  # of WORD
+    rows: Records  # of FORM
+
+    @property
+    def hash(self) -> Hashes:
+        return self.rows["hash"].copy()
 
     @property
     def has_parts(self) -> Flags:
-        """Whether a space or a mark divides the name: in any script, a person's name with more than a surname."""
-        return np.asarray(self.words.end[self.stop - 1] - self.words.start[self.first] > self.letters)
+        return np.asarray(has_parts(self.rows))
 
     def select(self, chosen: Indices) -> "Forms":
-        return Forms._make((self.points, self.words, *(column[chosen] for column in self[2:])))
+        return Forms(self.points, self.words, self.rows.take(chosen))
 
-    def texts(self, chosen: Indices) -> list[str]:
+    def texts(self) -> list[str]:
         text = self.points.tobytes().decode("utf-32-le", "surrogatepass")
-        starts, ends = self.words.start[self.first[chosen]], self.words.end[self.stop[chosen] - 1]
-        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return [
+            text[start:end] for start, end in zip(self.rows["start"].tolist(), self.rows["end"].tolist(), strict=True)
+        ]
+
+
+@inlined
+def has_parts(form: Records) -> Flags:
+    """Whether a space or a mark divides the name: in any script, a person's name with more than a surname."""
+    divided: Flags = form["end"] - form["start"] > form["letters"]
+    return divided
 
 
 def find_forms(text: str, start: Indices, end: Indices, language: str) -> Forms:
@@ -90,7 +106,7 @@ def forms_of(names: Sequence[str], language: str) -> Forms:
     """The forms of names that stand alone.
 
     >>> forms = forms_of(["The Boeing Co.", "U.S.", "López Obrador"], "en")
-    >>> forms.texts(np.arange(3))
+    >>> forms.texts()
     ['boeing', 'us', 'lopez-obrador']
     """
     return _normalise(*_joined(names), spelling(language))
@@ -125,9 +141,11 @@ def _unaccented() -> CodePoints:
 
 
 def _normalise(text: str, start: Indices, end: Indices, tables: Spelling) -> Forms:
-    points, words, bounds, capitals = _split(code_points(text), start, end, tables)
-    first, stop, hashes, letters = _trim(points, words, bounds, tables)
-    return Forms(points, words, first, stop, bounds[1:], hashes, letters, capitals)
+    room = np.add.reduce(end - start)
+    forms = Forms(np.empty(room, np.uint32), np.empty(room, WORD), np.empty(len(start), FORM))
+    size = _split(code_points(text), start, end, tables, forms)
+    _trim(forms, tables.words, tables.roles)
+    return Forms(forms.points[:size], forms.words, forms.rows)
 
 
 @inlined
@@ -148,68 +166,50 @@ def _stays_inside(text: CodePoints, kind: Codes, point: int, position: int, star
 
 
 @kernel
-def _split(
-    text: CodePoints, start: Indices, end: Indices, tables: Spelling
-) -> tuple[CodePoints, Words, Indices, Indices]:
-    """Folds each name into words. Gives their letters, the words, each name's first word, and its count of capitals."""
-    room = (end - start).sum()
-    points = np.empty(room, np.uint32)
-    words = Words(
-        np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(room, np.uint64), np.zeros(room, np.uint8)
-    )
-    bounds, capitals = np.zeros(len(start) + 1, np.int32), np.zeros(len(start), np.int32)
-    size = count = 0
+def _split(text: CodePoints, start: Indices, end: Indices, tables: Spelling, forms: Forms) -> int:
+    """Folds each name into words, and counts the points that they take."""
+    points, size, count = forms.points, 0, 0
     for name in range(len(start)):
-        apart, previous = False, IDEOGRAPH
-        for position in range(start[name], end[name]):
+        form, apart, previous = forms.rows[name], False, IDEOGRAPH
+        form.first, form.capitals, word = count, 0, forms.words[count]
+        for position in between(start[name], end[name]):
             kind, point = tables.kind[text[position]], tables.folded[text[position]]
-            decimal = point == _STOP and previous == DIGIT and position + 1 < end[name]
-            only_marks = count == bounds[name] and position + 1 == end[name]
-            if not (kind >= LOWER or kind == IDEOGRAPH or point == _PLUS or decimal or only_marks):
-                apart = apart or not _stays_inside(text, tables.kind, point, position, start[name])
+            decimal = (point == _STOP) & (previous == DIGIT) & (position + 1 < end[name])
+            only_marks = (count == form.first) & (position + 1 == end[name])
+            if not ((kind >= LOWER) | (kind == IDEOGRAPH) | (point == _PLUS) | decimal | only_marks):
+                apart |= not _stays_inside(text, tables.kind, point, position, start[name])
                 continue
-            if apart and count > bounds[name]:
+            if apart | (kind == IDEOGRAPH) | (previous == IDEOGRAPH):
                 points[size] = SEPARATOR
-                size += 1
-            if apart or kind == IDEOGRAPH or previous == IDEOGRAPH:
-                words.start[count] = size
-                count += 1
+                size += apart & (count > form.first)
+                word, count = forms.words[count], count + 1
+                word.start, word.hash, word.role = size, 0, 0
             points[size] = tables.unaccented[point] if point < len(tables.unaccented) else point
-            size += 1
-            words.end[count - 1], words.hash[count - 1] = size, mix(words.hash[count - 1], points[size - 1])
-            words.role[count - 1] |= NUMERAL * (kind == DIGIT) + CHARACTER * (kind == IDEOGRAPH)
-            capitals[name] += kind == UPPER
+            word.hash, word.end, size = mix(word.hash, points[size]), size + 1, size + 1
+            word.role |= NUMERAL * (kind == DIGIT) + CHARACTER * (kind == IDEOGRAPH)
+            form.capitals += kind == UPPER
             apart, previous = False, kind
-        bounds[name + 1] = count
-    return (
-        points[:size],
-        Words(words.start[:count], words.end[:count], words.hash[:count], words.role[:count]),
-        bounds,
-        capitals,
-    )
+        form.suffix_stop = count
+    return size
 
 
 @kernel
-def _trim(
-    points: CodePoints, words: Words, bounds: Indices, tables: Spelling
-) -> tuple[Indices, Indices, Hashes, Indices]:
+def _trim(forms: Forms, listed: HashIndex, roles: Codes) -> None:
     """Marks the words' roles, and drops openers and legal suffixes where two letters or more remain."""
-    for word in range(len(words.hash)):
-        words.role[word] |= tables.roles[find(tables.words, words.hash[word])]
-    firsts, stops = bounds[:-1].copy(), bounds[1:].copy()
-    hashes, letters = np.empty(len(firsts), np.uint64), np.zeros(len(firsts), np.int32)
-    for name in range(len(firsts)):
-        first, stop = firsts[name], stops[name]
-        while first + 1 < stop and words.role[first] & OPENER:
+    words = forms.words
+    for form in forms.rows:
+        first, stop = int(form.first), int(form.suffix_stop)
+        for word in between(first, stop):
+            words[word].role |= roles[find(listed, words[word].hash)]
+        while first + 1 < stop and words[first].role & OPENER:
             first += 1
         cut = max(first + 1, stop - _LONGEST_SUFFIX)
         while cut < stop:
-            suffix = find(tables.words, hash_letters(points, words.start[cut], words.end[stop - 1]))
-            if suffix != ABSENT and tables.roles[suffix] & LEGAL and words.end[cut - 1] - words.start[first] > 1:
+            suffix = find(listed, hash_letters(forms.points, words[cut].start, words[stop - 1].end))
+            if roles[suffix] & LEGAL and words[cut - 1].end - words[first].start > 1:
                 stop, cut = cut, max(first, cut - _LONGEST_SUFFIX - 1)
             cut += 1
-        firsts[name], stops[name] = first, stop
-        hashes[name] = hash_letters(points, words.start[first], words.end[stop - 1])
-        for word in range(first, stop):
-            letters[name] += words.end[word] - words.start[word]
-    return firsts, stops, hashes, letters
+        form.first, form.stop, form.start, form.end = first, stop, words[first].start, words[stop - 1].end
+        form.hash, form.letters = hash_letters(forms.points, form.start, form.end), 0
+        for word in between(first, stop):
+            form.letters += words[word].end - words[word].start

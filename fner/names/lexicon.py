@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Floats, Hashes, Indices
+from fner.compiled import Codes, Floats, Hashes, Indices, inlined
 from fner.models import Part
 from fner.text.hashing import ABSENT, HashIndex, index_of
 
@@ -74,6 +74,7 @@ class Lexicon(NamedTuple):
         )
 
 
+@inlined
 def identify(form: Hashes, label: Codes) -> Hashes:
     """A hash that stands for the key of a name with this form and type."""
     return form + label

@@ -1,19 +1,17 @@
 """The default merging: a short name joins a longer one where exactly one fits."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, kernel
+from fner.compiled import Indices, Record, Records, between, inlined, kernel
 from fner.names.cues import Cues, logistic
-from fner.names.forms import CHARACTER, SEPARATOR
-from fner.names.lexicon import Lexicon
+from fner.names.forms import CHARACTER, SEPARATOR, Forms
+from fner.names.lexicon import Lexicon, identify
 from fner.names.names import Names
-from fner.names.pairs import Pairs
 from fner.text.hashing import ABSENT
 
 LIKELY = 0.45  # a pair is linked above this probability
 LEAD = 0.25  # and only if no other entity comes within this of it
-
-_FAME, _COUNTS, _DOUBTS = np.array([1, 5, 20, 100]), np.array([2, 4]), np.array([0.5, 0.8, 0.95])  # edges of bins
 
 LINK_CUES = Cues(
     [
@@ -43,85 +41,93 @@ LINK_CUES = Cues(
 )
 
 
-def link(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
+def link(names: Names, pairs: Records, lexicon: Lexicon) -> Indices:
     """For each name, the fullest name of its entity."""
-    scores = lexicon.link_weights[link_cues(names, pairs, lexicon)].sum(axis=0, dtype=np.float64)
-    return _attach(pairs.short, pairs.long, logistic(scores).astype(np.float32), names.identity)
+    root = np.arange(len(names.rows), dtype=np.int32)
+    _attach(pairs, logistic(LINK_CUES.scores(link_cues(names, pairs), lexicon.link_weights)), names.rows, root)
+    return root
 
 
-def link_cues(names: Names, pairs: Pairs, lexicon: Lexicon) -> Indices:
-    short, long, forms, words = pairs.short, pairs.long, names.forms, names.forms.words
-    size, label = forms.stop - forms.first, names.label
-    fame = _FAME.searchsorted(lexicon.articles[names.entry], side="right")
-    count = _COUNTS.searchsorted(names.mentions, side="right")
-    doubt = _DOUBTS.searchsorted(names.confidence)
-    script = words.role[forms.first] // CHARACTER
-    titled = names.titled
-    cuts = _at_separator(names, short, long)
-    earliest = np.full(len(label), len(label))
-    np.minimum.at(earliest, short, long)
-    same_key = names.identity[short] == names.identity[long]
-    return LINK_CUES.places(
-        {
-            "relation": pairs.relations.relation,
-            "bracketed": pairs.bracketed,
-            "dropped": pairs.relations.dropped,
-            "all_dropped": pairs.relations.all_dropped,
-            "dropped_word": pairs.relations.dropped_word,
-            "types": label[short] * 8 + label[long],
-            "long_type": label[long],
-            "same_type": label[short] == label[long],
-            "usual_type": lexicon.label[names.entry[short]],
-            "short_size": np.minimum(size[short], 4),
-            "long_size": np.minimum(size[long] - size[short], 4),
-            "short_fame": fame[short],
-            "long_fame": fame[long] // 2,
-            "keys": same_key
-            + 2 * (names.identity[short] != forms.hash[short] + label[short])
-            + 4 * (names.key[long] == ABSENT),
-            "order": short < long,
-            "rivals": np.minimum(np.bincount(short)[short], 3),
-            "introduced": long == earliest[short],
-            "titles": titled[short] * 2 + titled[long],
-            "short_doubt": doubt[short],
-            "long_count": count[long],
-            "counts": count[short] * 4 + count[long],
-            "doubts": doubt[short] * 4 + doubt[long],
-            "cuts": cuts,
-            "short_capitals": forms.capitals[short] > size[short],
-            "scripts": script[short] * 2 + script[long],
-            "short_form": forms.hash[short],
-            "long_form": forms.hash[long],
-            "short_last": words.hash[forms.stop[short] - 1],
-            "long_last": words.hash[forms.stop[long] - 1],
-        }
-    )
-
-
-def _at_separator(names: Names, short: Indices, long: Indices) -> Indices:
-    """Whether the long name has a break where the short one would end as its prefix (1) or start as its suffix (2)."""
-    forms = names.forms
-    start, end = forms.words.start[forms.first], forms.words.end[forms.stop - 1]
-    length = end[short] - start[short]
-    after = forms.points.take(start[long] + length, mode="clip") == SEPARATOR
-    before = forms.points.take(end[long] - length - 1, mode="clip") == SEPARATOR
-    return np.where(length < end[long] - start[long], after + 2 * before, 0).astype(np.int32)
+def link_cues(names: Names, pairs: Records) -> Records:
+    cues = np.empty(len(pairs), LINK_CUES.columns)
+    _of_uses(pairs, names.rows, cues)
+    _of_spellings(pairs, names.rows, names.forms, cues)
+    return cues
 
 
 @kernel
-def _attach(short: Indices, long: Indices, probability: Floats, identity: Hashes) -> Indices:
-    root = np.arange(len(identity), dtype=np.int32)
+def _of_uses(pairs: Records, names: Records, cues: Records) -> None:
+    first = stop = 0
+    for number in range(len(pairs)):
+        if number == stop:
+            first, stop = number, _rivals_stop(pairs, number)
+        pair, cue = pairs[number], cues[number]
+        short, long = names[pair.short], names[pair.long]
+        cue.types, cue.long_type, cue.same_type = short.label * 8 + long.label, long.label, short.label == long.label
+        cue.usual_type, cue.titles = short.usual_label, short.titled * 2 + long.titled
+        cue.short_fame, cue.long_fame = _fame(short), _fame(long) // 2
+        cue.long_count, cue.counts = _count(long), _count(short) * 4 + _count(long)
+        cue.short_doubt, cue.doubts = _doubt(short), _doubt(short) * 4 + _doubt(long)
+        cue.order, cue.rivals, cue.introduced = pair.short < pair.long, min(stop - first, 3), number == first
+        cue.bracketed = pair.bracketed
+
+
+@kernel
+def _of_spellings(pairs: Records, names: Records, forms: Forms, cues: Records) -> None:
+    words, points = forms.words, forms.points
+    for number in range(len(pairs)):
+        pair, cue = pairs[number], cues[number]
+        short, long, name, other = forms.rows[pair.short], forms.rows[pair.long], names[pair.short], names[pair.long]
+        cue.relation, cue.dropped, cue.all_dropped = pair.relation, pair.dropped, pair.all_dropped
+        cue.dropped_word, cue.short_form, cue.long_form = pair.dropped_word, short.hash, long.hash
+        cue.short_last, cue.long_last = words[short.stop - 1].hash, words[long.stop - 1].hash
+        size, length = short.stop - short.first, short.end - short.start
+        cue.short_size, cue.long_size = min(size, 4), min(long.stop - long.first - size, 4)
+        cue.short_capitals = short.capitals > size
+        cue.scripts = words[short.first].role // CHARACTER * 2 + words[long.first].role // CHARACTER
+        renamed = name.identity != identify(short.hash, name.label)
+        cue.keys = (name.identity == other.identity) + 2 * renamed + 4 * (other.key == ABSENT)
+        # Whether the long name has a break where the short one would end as its prefix, or start as its suffix.
+        cue.cuts = 0
+        if length < long.end - long.start:
+            cue.cuts = (points[long.start + length] == SEPARATOR) + 2 * (points[long.end - length - 1] == SEPARATOR)
+
+
+@inlined
+def _fame(name: Record) -> int:
+    return int((name.fame >= 1) + (name.fame >= 5) + (name.fame >= 20) + (name.fame >= 100))
+
+
+@inlined
+def _count(name: Record) -> int:
+    return int((name.mentions >= 2) + (name.mentions >= 4))
+
+
+@inlined
+def _doubt(name: Record) -> int:
+    return int((name.confidence > 0.5) + (name.confidence > 0.8) + (name.confidence > 0.95))
+
+
+@inlined
+def _rivals_stop(pairs: Records, first: int) -> int:
+    """Where the pairs end that have the same short name."""
+    stop = first
+    while stop < len(pairs) and pairs[stop].short == pairs[first].short:
+        stop += 1
+    return stop
+
+
+@kernel
+def _attach(pairs: Records, probability: NDArray[np.float64], names: Records, root: Indices) -> None:
     first = 0
-    while first < len(short):
-        name, stop, best = short[first], first, first
-        while stop < len(short) and short[stop] == name:
-            best = stop if probability[stop] > probability[best] else best
-            stop += 1
-        chosen, rival = root[long[best]], np.float32(0)
-        for pair in range(first, stop):
-            if identity[root[long[pair]]] != identity[chosen]:
+    while first < len(pairs):
+        best, stop, rival = first, _rivals_stop(pairs, first), 0.0
+        for pair in between(first, stop):
+            best = pair if probability[pair] > probability[best] else best
+        chosen = root[pairs[best].long]
+        for pair in between(first, stop):
+            if names[root[pairs[pair].long]].identity != names[chosen].identity:
                 rival = max(rival, probability[pair])
         if probability[best] > max(LIKELY, rival + LEAD):
-            root[name] = chosen
+            root[pairs[first].short] = chosen
         first = stop
-    return root

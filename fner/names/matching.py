@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from fner.compiled import Hashes, Indices, inlined, kernel
+from fner.compiled import Hashes, Indices, allocating_kernel, inlined
 from fner.names.mentions import Mentions
-from fner.names.names import distinct_within
 from fner.text.characters import CodePoints, code_points
-from fner.text.hashing import hash_range
+from fner.text.hashing import distinct, hash_range
 from fner.text.tokens import Tokens
 
 
 def match_exactly(tokens: Tokens, mentions: Mentions) -> Indices:
     """For each mention, the first one with the same characters."""
     spellings = _hash_spellings(code_points(tokens.text), mentions.start, mentions.end)
-    numbers, firsts = distinct_within(mentions.article, spellings + mentions.label)
+    numbers, firsts = distinct(spellings + mentions.label, mentions.article)
     return firsts[numbers]
 
 
@@ -24,7 +23,7 @@ def match_partially(tokens: Tokens, mentions: Mentions) -> Indices:
     return chained[numbers]
 
 
-@kernel
+@allocating_kernel
 def _hash_spellings(points: CodePoints, start: Indices, end: Indices) -> Hashes:
     hashes = np.empty(len(start), np.uint64)
     for mention in range(len(start)):
@@ -32,7 +31,7 @@ def _hash_spellings(points: CodePoints, start: Indices, end: Indices) -> Hashes:
     return hashes
 
 
-@kernel
+@allocating_kernel
 def _chain(points: CodePoints, spellings: Mentions) -> Indices:
     parent = np.arange(len(spellings.start), dtype=np.int32)
     for later in range(len(parent)):

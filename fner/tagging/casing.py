@@ -6,8 +6,8 @@ that is all capitals or has none. In those places the article's other uses of th
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, inlined, kernel
-from fner.text.hashing import distinct
+from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel
+from fner.text.hashing import first_use
 from fner.text.scanner import CAPITALISED, CAPITALS, CHARACTER, LOWER_CASE, MIXED_CASE
 from fner.text.tokens import Tokens
 
@@ -25,18 +25,31 @@ _EVIDENCE = np.zeros(256, np.uint8)  # what a token in each state shows of its w
 _EVIDENCE[LOWER_CASE] = SEEN_LOWER
 _EVIDENCE[[CAPITALISED | MID_SENTENCE, MIXED_CASE | MID_SENTENCE]] = SEEN_CAPITALISED
 _EVIDENCE[[CAPITALS | MID_SENTENCE, CAPITALS | SENTENCE_START, CAPITALS | TITLE_CASE]] = SEEN_CAPITALS
+_HAS_CAPITAL = np.array([CAPITALISED <= shape <= MIXED_CASE for shape in range(SHAPE + 1)], np.uint8)
 
 
-def case_states(tokens: Tokens) -> Codes:
-    """One state for each token."""
-    states = _settings(tokens.shape, tokens.start, tokens.end, tokens.sentence_bounds, tokens.article_bounds)
-    _add_evidence(states, tokens.word, tokens.article_bounds)
+def case_states(tokens: Tokens, articles: Indices, slots: Indices) -> Codes:
+    """One state for each token. `articles` are their bounds, and `slots` are empty ones for `first_use`."""
+    states = np.empty(len(tokens.word), np.uint8)
+    _settings(tokens.shape, tokens.start, tokens.end, tokens.sentence_bounds, articles, states)
+    _add_evidence(states, tokens.word, articles, slots, np.empty(len(states), np.int32), np.zeros_like(states))
     return states
 
 
+def _state(shape: int, setting: int, spacing: int) -> int:
+    if shape > MIXED_CASE:
+        return shape | SPACE_BEFORE * (spacing & 1) | SPACE_AFTER * (spacing >> 1)
+    if setting == CASELESS:
+        return CAPITALS | CASELESS
+    return LOWER_CASE if shape == LOWER_CASE else shape | setting
+
+
+# By `shape | setting`, and by whether there is a space before (1) and after (2).
+_STATES = np.array([[_state(n & SHAPE, n & SETTING, spacing) for spacing in range(4)] for n in range(32)], np.uint8)
+
+
 @kernel
-def _settings(shape: Codes, start: Indices, end: Indices, sentences: Indices, articles: Indices) -> Codes:
-    states = np.empty(len(shape), np.uint8)
+def _settings(shape: Codes, start: Indices, end: Indices, sentences: Indices, articles: Indices, states: Codes) -> None:
     article, has_capitals = -1, False
     for sentence in range(len(sentences) - 1):
         first, stop = sentences[sentence], sentences[sentence + 1]
@@ -44,33 +57,24 @@ def _settings(shape: Codes, start: Indices, end: Indices, sentences: Indices, ar
             article += 1
             has_capitals = _has_capitals(shape, articles[article], articles[article + 1])
         setting = _sentence_setting(shape, start, end, first, stop, has_capitals)
-        opening = max(setting, SENTENCE_START)
-        for token in range(first, stop):
-            if shape[token] > MIXED_CASE:
-                before = token == first or start[token] > end[token - 1]
-                after = token + 1 == stop or start[token + 1] > end[token]
-                states[token] = shape[token] | SPACE_BEFORE * before | SPACE_AFTER * after
-            elif setting == CASELESS:
-                states[token] = CAPITALS | CASELESS
-            else:
-                states[token] = LOWER_CASE if shape[token] == LOWER_CASE else shape[token] | opening
-            if shape[token] <= CHARACTER:
-                opening = setting
-    return states
+        own, before = max(setting, SENTENCE_START), True
+        for token in between(first, stop):
+            after = (token + 1 == stop) | (start[min(token + 1, stop - 1)] > end[token])
+            states[token] = _STATES[shape[token] | own, before + 2 * after]
+            own, before = setting if shape[token] <= CHARACTER else own, after
 
 
 @inlined
 def _has_capitals(shape: Codes, first: int, stop: int) -> bool:
-    for token in range(first, stop):  # noqa: SIM110 (Numba compiles no generator expressions)
-        if CAPITALISED <= shape[token] <= MIXED_CASE:
-            return True
-    return False
+    while first < stop and not CAPITALISED <= shape[first] <= MIXED_CASE:
+        first += 1
+    return first < stop
 
 
 @inlined
 def _sentence_setting(shape: Codes, start: Indices, end: Indices, first: int, stop: int, has_capitals: bool) -> int:
     words = capitals = long_lower = characters = 0
-    for token in range(first, stop):
+    for token in between(first, stop):
         words += shape[token] <= MIXED_CASE
         capitals += shape[token] == CAPITALS
         characters += shape[token] == CHARACTER
@@ -83,12 +87,10 @@ def _sentence_setting(shape: Codes, start: Indices, end: Indices, first: int, st
 
 
 @kernel
-def _add_evidence(states: Codes, word: Hashes, articles: Indices) -> None:
+def _add_evidence(states: Codes, word: Hashes, articles: Indices, slots: Indices, firsts: Indices, seen: Codes) -> None:
     for article in range(len(articles) - 1):
-        own = states[articles[article] : articles[article + 1]]
-        numbers, firsts = distinct(word[articles[article] : articles[article + 1]])
-        seen = np.zeros(len(firsts), np.uint8)
-        for token, number in enumerate(numbers):
-            seen[number] |= _EVIDENCE[own[token]]
-        for token, number in enumerate(numbers):
-            own[token] |= seen[number] * (CAPITALISED <= own[token] & SHAPE <= MIXED_CASE)
+        for token in between(articles[article], articles[article + 1]):
+            firsts[token] = first = first_use(slots, word, token, int(articles[article]))
+            seen[first] |= _EVIDENCE[states[token]]
+    for token in range(len(states)):
+        states[token] |= seen[firsts[token]] * _HAS_CAPITAL[states[token] & SHAPE]

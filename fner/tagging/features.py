@@ -7,116 +7,130 @@ import numpy as np
 from fner.compiled import Codes, Hashes, Indices, inlined, kernel
 from fner.tagging.casing import SHAPE
 from fner.tagging.layout import Layout
-from fner.tagging.lexicon import Lexicon, entry_of
+from fner.tagging.lexicon import CAPITAL_SENSE, LOWER_SENSE, MARKING, MOST_COLUMNS, Lexicon, Marks, entry_of
 from fner.tagging.phrases import CAPITALISED_RUN, QUOTED, Phrases
 from fner.text.characters import CodePoints
-from fner.text.hashing import ABSENT, hash_range, mix
+from fner.text.hashing import SortedIndex, hash_range, look_ahead, mix
 from fner.text.scanner import LOWER_CASE, NUMBER
 from fner.text.tokens import Tokens
 
 # Columns of `Units.features`. The lexicon's marks come last. A phrase's affixes are its first and last words.
 IDENTITY, STATE, OUTLINE, LENGTH = range(4)
 PREFIXES, SUFFIXES, MARKS = 4, 7, 11
+COLUMNS = MARKS + MOST_COLUMNS
 NO_FEATURE = np.uint64(0)
 
 _PHRASE = 100  # added to a column's number, to keep each kind of phrase's features apart
+_NO_KEY = np.zeros(1, np.uint64)  # the edge's
 _ZERO, _NINE, _LETTER = map(ord, "09a")
 
 
 class Units(NamedTuple):
-    features: Hashes  # [units, columns]
+    """First the words and the edge, and then the phrases."""
+
+    features: Hashes  # [units, COLUMNS]
     senses: Indices  # [units, 2] vectors: of a word as written and in lower case, or of a run's first and last words
+    words: int  # how many are not phrases
 
 
-def describe(tokens: Tokens, layout: Layout, lexicon: Lexicon, places: Indices) -> tuple[Units, Units]:
-    """The units at ascending `places` in `layout.keys`: first the words and the edge, and then the phrases."""
-    edge = len(tokens.word)
-    words, phrases = places[places < edge], places[places > edge] - edge - 1
-    return (
-        _word_units(
-            _blank_units(lexicon, len(places) - len(phrases)),
-            lexicon,
-            tokens.folded,
-            tokens.start[words],
-            tokens.end[words],
-            tokens.word[words],
-            layout.states[words],
-        ),
-        _phrase_units(
-            _blank_units(lexicon, len(phrases)),
-            lexicon,
-            tokens.word,
-            Phrases._make(column[phrases] for column in layout.phrases),
-        ),
-    )
+def describe(tokens: Tokens, layout: Layout, lexicon: Lexicon, places: Indices) -> Units:
+    """The units at ascending `places` in `layout.keys`."""
+    edge, words = places.searchsorted([len(tokens.word), len(tokens.word) + 1]).tolist()
+    units = Units(np.zeros((len(places), COLUMNS), np.uint64), np.zeros((len(places), 2), np.int32), words)
+    chosen = places[words:] - (len(tokens.word) + 1)
+    keys = np.concatenate((tokens.word.take(places[:edge]), _NO_KEY[: words - edge], layout.phrases.key.take(chosen)))
+    entries = np.empty_like(places)
+    _find_entries(lexicon.entries, keys, entries)
+    facts = lexicon.facts.take(entries, axis=0)
+    marks = lexicon.marks.take(facts[:, MARKING], axis=0)
+    _word_units(units, facts, marks, tokens.folded, tokens.start, tokens.end, layout.states, keys, places[:edge])
+    _phrase_units(units, facts, marks, lexicon, tokens.word, layout.phrases, chosen)
+    return units
+
+
+def state_features() -> Hashes:
+    """The feature of each case state."""
+    features = np.empty(256, np.uint64)
+    _state_features(features)
+    return features
 
 
 @kernel
-def state_features() -> Hashes:
-    """The feature of each case state."""
-    return np.array([mix(STATE, state) for state in range(256)])
+def _state_features(features: Hashes) -> None:
+    for state in range(len(features)):
+        features[state] = mix(STATE, state)
+
+
+@kernel
+def _find_entries(index: SortedIndex, keys: Hashes, entries: Indices) -> None:
+    for unit in range(len(keys)):
+        look_ahead(index, keys, unit)
+        entries[unit] = entry_of(index, keys[unit])
 
 
 @kernel
 def _word_units(
-    units: Units, lexicon: Lexicon, text: CodePoints, start: Indices, end: Indices, word: Hashes, state: Codes
-) -> Units:
-    for unit in range(len(word)):
-        features, length, shape = units.features[unit], end[unit] - start[unit], state[unit] & SHAPE
-        features[IDENTITY] = mix(IDENTITY, word[unit])
-        features[STATE] = mix(STATE, state[unit])
+    units: Units,
+    facts: Indices,
+    marks: Marks,
+    text: CodePoints,
+    starts: Indices,
+    ends: Indices,
+    states: Codes,
+    words: Hashes,
+    tokens: Indices,
+) -> None:
+    for unit in range(len(tokens)):
+        features, state = units.features[unit], states[tokens[unit]]
+        start, end, shape = int(starts[tokens[unit]]), int(ends[tokens[unit]]), state & SHAPE
+        features[IDENTITY], features[STATE] = mix(IDENTITY, words[unit]), mix(STATE, state)
         if shape <= NUMBER:
-            features[OUTLINE] = mix(OUTLINE, _outline(text, start[unit], end[unit]))
-            features[LENGTH] = mix(mix(LENGTH, shape), min(length, 8))
-        for size in range(1, min(length, SUFFIXES - PREFIXES + 1)):
-            features[PREFIXES + size - 1] = mix(PREFIXES, hash_range(text, start[unit], start[unit] + size))
-        for size in range(1, min(length, MARKS - SUFFIXES + 1)):
-            features[SUFFIXES + size - 1] = mix(SUFFIXES, hash_range(text, end[unit] - size, end[unit]))
-        entry = entry_of(lexicon.entries, word[unit])
-        if entry != ABSENT:
-            _copy_marks(lexicon, entry, features, 0)
-            written = _sense(lexicon, entry, shape != LOWER_CASE)
-            lowered = lexicon.senses[entry, 0]
-            units.senses[unit, 0], units.senses[unit, 1] = written, lowered if lowered != written else 0
-    return units
+            features[OUTLINE] = mix(OUTLINE, _outline(text, start, end))
+            features[LENGTH] = mix(mix(LENGTH, shape), min(end - start, 8))
+        for size in range(1, SUFFIXES - PREFIXES + 1):
+            if size < end - start:
+                features[PREFIXES + size - 1] = mix(PREFIXES, hash_range(text, start, start + size))
+        for size in range(1, MARKS - SUFFIXES + 1):
+            if size < end - start:
+                features[SUFFIXES + size - 1] = mix(SUFFIXES, hash_range(text, end - size, end))
+        _copy_marks(marks, unit, features, 0)
+        written, lowered = _sense(facts, unit, shape != LOWER_CASE), facts[unit, LOWER_SENSE]
+        units.senses[unit, 0], units.senses[unit, 1] = written, lowered * (lowered != written)
 
 
 @kernel
-def _phrase_units(units: Units, lexicon: Lexicon, word: Hashes, phrases: Phrases) -> Units:
-    for unit, key in enumerate(phrases.key):
-        features, kind = units.features[unit], phrases.kind[unit]
-        family, head, tail = _PHRASE * (1 + kind), word[phrases.first[unit]], word[phrases.stop[unit] - 1]
+def _phrase_units(
+    units: Units, facts: Indices, marks: Marks, lexicon: Lexicon, word: Hashes, phrases: Phrases, chosen: Indices
+) -> None:
+    for number in range(len(chosen)):
+        phrase, unit = chosen[number], units.words + number
+        features, kind, key = units.features[unit], phrases.kind[phrase], phrases.key[phrase]
+        first, stop, family = phrases.first[phrase], phrases.stop[phrase], _PHRASE * (1 + kind)
         features[STATE] = mix(family + STATE, key if kind == QUOTED else np.uint64(0))
         if kind == QUOTED:
             continue
-        features[IDENTITY] = mix(family + IDENTITY, key)
-        features[LENGTH] = mix(family + LENGTH, phrases.stop[unit] - phrases.first[unit])
-        features[PREFIXES], features[SUFFIXES] = mix(family + PREFIXES, head), mix(family + SUFFIXES, tail)
-        entry = entry_of(lexicon.entries, key)
-        if entry != ABSENT:
-            _copy_marks(lexicon, entry, features, family)
-            units.senses[unit, 0] = _sense(lexicon, entry, True)
-        if kind == CAPITALISED_RUN:
-            units.senses[unit, 0] = _sense(lexicon, entry_of(lexicon.entries, head), True)
-            units.senses[unit, 1] = _sense(lexicon, entry_of(lexicon.entries, tail), True)
-    return units
+        features[IDENTITY], features[LENGTH] = mix(family + IDENTITY, key), mix(family + LENGTH, stop - first)
+        features[PREFIXES] = mix(family + PREFIXES, word[first])
+        features[SUFFIXES] = mix(family + SUFFIXES, word[stop - 1])
+        _copy_marks(marks, unit, features, family)
+        units.senses[unit, 0] = _sense(facts, unit, True)
+        for side in range(2 if kind == CAPITALISED_RUN else 0):
+            entry = entry_of(lexicon.entries, word[stop - 1 if side else first])
+            units.senses[unit, side] = _sense(lexicon.facts, entry, True)
 
 
 @inlined
-def _sense(lexicon: Lexicon, entry: int, capital: bool) -> int:
-    """The vector for an entry as it is written, or else in its other case."""
-    return 0 if entry == ABSENT else int(lexicon.senses[entry, int(capital)] or lexicon.senses[entry, 1 - capital])
-
-
-def _blank_units(lexicon: Lexicon, count: int) -> Units:
-    return Units(np.zeros((count, MARKS + lexicon.marks.shape[1] - 1), np.uint64), np.zeros((count, 2), np.int32))
+def _sense(facts: Indices, row: int, capital: bool) -> int:
+    """The vector for a word as it is written, or else in its other case."""
+    lowered, capitalised = facts[row, LOWER_SENSE], facts[row, CAPITAL_SENSE]
+    return int(capitalised if (capital & (capitalised != 0)) | (lowered == 0) else lowered)
 
 
 @inlined
-def _copy_marks(lexicon: Lexicon, entry: int, features: Hashes, family: int) -> None:
-    for column in range(1, lexicon.marks.shape[1]):
-        if lexicon.marks[entry, column]:
-            features[MARKS + column - 1] = mix(family + MARKS + column, lexicon.marks[entry, column])
+def _copy_marks(marks: Marks, unit: int, features: Hashes, family: int) -> None:
+    for column in range(marks.shape[1]):
+        mark = marks[unit, column]
+        features[MARKS + column] = mix(family + MARKS + column + 1, mark) * np.uint64(mark != 0)
 
 
 @inlined
@@ -126,7 +140,7 @@ def _outline(text: CodePoints, start: int, end: int) -> np.uint64:
     for position in range(start, end):
         point = np.int64(text[position])
         symbol = _ZERO if _ZERO <= point <= _NINE else min(int(point), _LETTER)
-        if symbol != _LETTER or previous != _LETTER:
+        if (symbol != _LETTER) | (previous != _LETTER):
             outline = mix(outline, symbol)
         previous = symbol
     return outline

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Indices, inlined, kernel
+from fner.compiled import Codes, Flags, Indices, allocating_kernel, inlined
 from fner.text.characters import CodePoints
 from fner.text.scanner import CAPITALISED, CAPITALS, LOWER_CASE, MIXED_CASE, NUMBER
 from fner.text.tokens import Tokens
@@ -56,7 +56,7 @@ def _totals(flags: Flags, bounds: Indices) -> Indices:
     return np.diff(np.append(0, np.cumsum(flags))[bounds]).astype(np.int32)
 
 
-@kernel
+@allocating_kernel
 def _features(folded: CodePoints, start: Indices, end: Indices, shape: Codes, opens: Flags) -> Codes:
     features = np.empty(len(start), np.uint8)
     for token in range(len(start)):

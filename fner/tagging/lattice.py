@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Floats, Indices, inlined, kernel
+from fner.compiled import Codes, Floats, Indices, between, inlined, kernel
 from fner.tagging.spans import CLASSES, OUTSIDE
+from fner.text.hashing import ABSENT
+from fner.vectors import Vector, fill, greater, load, maximum, store
 
 K = len(CLASSES)
 BEGIN, CONTINUE, END = range(3)
@@ -28,75 +30,72 @@ class Lattice(NamedTuple):
     bounds: Indices  # [chains + 1]
 
 
-class Path(NamedTuple):
-    label: Codes  # [tokens]
-    begins: Flags  # [tokens] whether a segment begins here
+class Segments(NamedTuple):
+    """Those of a path that are names or values, in order."""
+
+    first: Indices
+    stop: Indices
+    label: Codes
 
 
-@kernel
-def viterbi(lattice: Lattice) -> Path:
+def viterbi(lattice: Lattice) -> Segments:
     """The best path through each chain.
 
     best[t, c] = max(best[t-1, c] + continue[t, c],
                      max over b of (best[t-1, b] + end[t-1, b] + transition[b, c]) + begin[t, c])
     """
-    scores, transitions = lattice.scores, lattice.transitions
+    size = len(lattice.scores)
+    first, stop, opened = np.empty((3, size), np.int32)
+    found = Segments(first, stop, np.empty(size, np.uint8))
+    low = _viterbi(lattice, np.empty((size, K), np.float32), opened, found)
+    return Segments(first[low:], stop[low:], found.label[low:])
+
+
+@kernel
+def _viterbi(lattice: Lattice, closed: Floats, opened: Indices, found: Segments) -> int:
+    """Fills `found` from its end, and says how far down.
+
+    For each step of a chain, `closed` has the best score of a path whose segment of each class ends there, and
+    `opened` has a bit for each class whose best segment begins there.
+    """
+    scores, transitions, low = lattice.scores, lattice.transitions, len(found.label)
     varies = len(transitions) > 1
-    path = Path(np.empty(len(scores), np.uint8), np.empty(len(scores), np.bool_))
-    longest = np.diff(lattice.bounds).max() if len(scores) else 0
-    closed = np.empty((longest, K), np.float32)  # the best score of a path whose segment ends at this token
-    opened = np.empty((longest, K), np.bool_)
-    best, entering = np.empty(K, np.float32), np.empty(K, np.float32)
-    for chain in range(len(lattice.bounds) - 1):
-        first, length = lattice.bounds[chain], lattice.bounds[chain + 1] - lattice.bounds[chain]
-        best[:] = IMPOSSIBLE
-        for step in range(length):
-            token = first + step
-            matrix = token if varies else 0
+    for chain in range(len(lattice.bounds) - 2, -1, -1):
+        first, last = int(lattice.bounds[chain]), lattice.bounds[chain + 1] - 1
+        best, entering, leader = fill(IMPOSSIBLE, K), load(transitions, (first * varies, START), K), np.float32(0)
+        for token in between(first, last + 1):
+            fresh, kept = entering + load(scores, (token, BEGIN), K), best + load(scores, (token, CONTINUE), K)
             # Measuring from the leader keeps float32 exact enough on a chain of any length.
-            leader = np.float32(0) if step == 0 else _enter(closed, step - 1, transitions, matrix, entering)
-            for label in range(K):
-                fresh = (entering[label] if step else transitions[matrix, START, label]) + scores[token, BEGIN, label]
-                kept = best[label] + scores[token, CONTINUE, label]
-                opened[step, label] = fresh > kept
-                best[label] = max(fresh, kept) - leader
-                closed[step, label] = best[label] + scores[token, END, label]
-        label = int(np.argmax(closed[length - 1]))
-        for step in range(length - 1, -1, -1):
-            token = first + step
-            path.label[token], path.begins[token] = label, opened[step, label] or step == 0
-            if step and opened[step, label]:
-                label = _predecessor(closed, step - 1, transitions, token if varies else 0, label)
-    return path
+            opened[token - first], best = greater(fresh, kept) | -(token == first), maximum(fresh, kept) - leader
+            ending = best + load(scores, (token, END), K)
+            store(closed, token - first, ending)
+            entering, leader = _enter(ending, transitions, min(token + 1, last) * varies)
+        label, stop = _predecessor(closed, last - first, transitions, 0, ABSENT), last + 1
+        for token in range(last, first - 1, -1):
+            if opened[token - first] >> label & 1:
+                if label != OUTSIDE:
+                    low -= 1
+                    found.first[low], found.stop[low], found.label[low] = token, stop, label
+                if token > first:
+                    label, stop = _predecessor(closed, token - first - 1, transitions, token * varies, label), token
+    return low
 
 
 @inlined
-def _enter(closed: Floats, step: int, transitions: Floats, matrix: int, entering: Floats) -> np.float32:
-    """Fills `entering` with the best score for starting each class after `step`, and gives the best in `closed`."""
-    leader = IMPOSSIBLE
-    for label in range(K):
-        entering[label] = IMPOSSIBLE
-    for previous in range(K):
-        score = closed[step, previous]
-        leader = max(leader, score)
-        for label in range(K):
-            entering[label] = max(entering[label], score + transitions[matrix, previous, label])
-    return leader
+def _enter(ending: Vector, transitions: Floats, matrix: int) -> tuple[Vector, np.float32]:
+    """The best score for starting each class next, and the best for ending one."""
+    entering, leader = load(transitions, matrix, K) + ending[0], ending[0]
+    for previous in range(1, K):
+        entering = maximum(load(transitions, (matrix, previous), K) + ending[previous], entering)
+        leader = ending[previous] if ending[previous] > leader else leader
+    return entering, leader
 
 
 @inlined
 def _predecessor(closed: Floats, step: int, transitions: Floats, matrix: int, label: int) -> int:
-    winner, top = 0, -np.inf
+    """The best class to end at `step`, before a segment of `label` or, if that is ABSENT, the end of the chain."""
+    winner, top = 0, np.float32(-np.inf)
     for previous in range(K):
-        score = closed[step, previous] + transitions[matrix, previous, label]
-        if score > top:
-            winner, top = previous, score
+        score = closed[step, previous] + (np.float32(0) if label == ABSENT else transitions[matrix, previous, label])
+        winner, top = previous if score > top else winner, score if score > top else top
     return winner
-
-
-def segments(path: Path) -> tuple[Indices, Indices, Codes]:
-    """The first token, stop and class of each segment that is a name or a value."""
-    edges = np.append(np.flatnonzero(path.begins), len(path.begins)).astype(np.int32)
-    labels = path.label[edges[:-1]]
-    tagged = labels != OUTSIDE
-    return edges[:-1][tagged], edges[1:][tagged], labels[tagged]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, kernel
+from fner.compiled import Codes, Hashes, Indices, between, kernel
 from fner.tagging.casing import SHAPE, case_states
 from fner.tagging.lexicon import Lexicon
 from fner.tagging.phrases import Phrases, find_phrases
-from fner.text.hashing import distinct, mix
+from fner.text.hashing import first_use, mix, slots_for_repeats
 from fner.text.scanner import CHARACTER, LOWER_CASE, MIXED_CASE
 from fner.text.tokens import Tokens
 
@@ -16,60 +16,64 @@ _EDGE, _PHRASES = 256, 257  # past every case state
 
 
 class Echoes(NamedTuple):
-    """Tokens that recur in their article, and the group of repeats that each is in."""
+    """Words with a capital, and both halves of pairs of ideographs, that recur in their article."""
 
     token: Indices
-    group: Indices  # numbered below the number of tokens here
+    group: Indices  # the place here of the first of its repeats
+    half: Indices  # 1 for the second ideograph of a pair, and otherwise 0
 
 
 class Layout(NamedTuple):
     keys: Hashes  # [tokens + 1 + phrases] the unit at each token, then the edge, then the unit of each phrase
     states: Codes  # [tokens]
     phrases: Phrases
-    echoes: tuple[Echoes, Echoes]  # of a word or the first ideograph of a pair, and of the second
+    echoes: Echoes
     paragraphs: Indices
 
 
 def lay_out(tokens: Tokens, lexicon: Lexicon) -> Layout:
-    states = case_states(tokens)
-    shape = states & np.uint8(SHAPE)
+    articles, size = tokens.article_bounds, len(tokens.word)
+    slots = slots_for_repeats(articles)
+    states = case_states(tokens, articles, slots.copy())
     phrases = find_phrases(tokens, states, lexicon)
-    echoes = _echoes(tokens.word, shape, tokens.article_bounds)
-    pairs = shape[echoes.token] == CHARACTER
-    seconds = Echoes(echoes.token[pairs] + 1, np.cumsum(pairs, dtype=np.int32)[echoes.group[pairs]] - 1)
-    return Layout(_keys(tokens.word, states, phrases), states, phrases, (echoes, seconds), tokens.paragraph_bounds)
+    keys = np.empty(size + 1 + len(phrases.key), np.uint64)
+    echoes = np.empty((3, 2 * size + 1), np.int32)
+    count = _echoes(tokens.word, states, articles, slots, keys, np.empty((4, size), np.int32), Echoes(*echoes))
+    _keys(tokens.word, states, phrases.key, phrases.kind, keys)
+    return Layout(keys, states, phrases, Echoes(*echoes[:, :count]), tokens.paragraph_bounds)
 
 
 @kernel
-def _keys(word: Hashes, states: Codes, phrases: Phrases) -> Hashes:
-    keys = np.empty(len(word) + 1 + len(phrases.key), np.uint64)
+def _keys(word: Hashes, states: Codes, phrase: Hashes, kind: Indices, keys: Hashes) -> None:
     for token in range(len(word)):
         keys[token] = mix(word[token], states[token])
     keys[len(word)] = mix(_EDGE, 0)
-    for phrase, key in enumerate(phrases.key):
-        keys[len(word) + 1 + phrase] = mix(key, _PHRASES + phrases.kind[phrase])
-    return keys
+    for number in range(len(phrase)):
+        keys[len(word) + 1 + number] = mix(phrase[number], _PHRASES + kind[number])
 
 
 @kernel
-def _echoes(word: Hashes, shape: Codes, articles: Indices) -> Echoes:
-    """Finds repeated words that have a capital, and repeated pairs of ideographs. A group is its first member."""
-    tokens, groups, count = np.empty(len(word), np.int32), np.empty(len(word), np.int32), 0
+def _echoes(
+    word: Hashes, states: Codes, articles: Indices, slots: Indices, keys: Hashes, room: Indices, echoes: Echoes
+) -> int:
+    """Lists the words and pairs that could recur in `keys` and `room`, and then those that do in `echoes`."""
+    tokens, firsts, recurs, members = room[0], room[1], room[2], room[3]
+    listed = count = 0
     for article in range(len(articles) - 1):
-        first, stop = articles[article], articles[article + 1]
-        places, keys, found = np.empty(stop - first, np.int32), np.empty(stop - first, np.uint64), 0
-        for token in range(first, stop):
-            pair = shape[token] == CHARACTER and token + 1 < stop and shape[token + 1] == CHARACTER
-            places[found], keys[found] = token, mix(word[token], word[token + 1] if pair else np.uint64(0))
-            found += pair or LOWER_CASE < shape[token] <= MIXED_CASE
-        numbers, firsts = distinct(keys[:found])
-        sizes = np.zeros(len(firsts), np.int32)
-        for number in numbers:
-            sizes[number] += 1
-        leaders = np.empty(len(firsts), np.int32)
-        for place, number in enumerate(numbers):
-            if firsts[number] == place:
-                leaders[number] = count
-            tokens[count], groups[count] = places[place], leaders[number]
-            count += sizes[number] > 1
-    return Echoes(tokens[:count], groups[:count])
+        low, last = listed, articles[article + 1] - 1
+        for token in between(articles[article], last + 1):
+            shape, following = states[token] & SHAPE, min(token + 1, last)
+            pair = (shape == CHARACTER) & (states[following] & SHAPE == CHARACTER) & (token < last)
+            tokens[listed], keys[listed] = token, word[token] + (word[following] << np.uint64(1)) * np.uint64(pair)
+            listed += pair | ((shape > LOWER_CASE) & (shape <= MIXED_CASE))
+        for place in between(low, listed):
+            firsts[place] = first = first_use(slots, keys, place, low)
+            recurs[place] = recurs[first] = first < place
+    for place in range(listed):
+        members[place] = count
+        token, leader = tokens[place], members[firsts[place]]
+        for half in range(2):
+            echoes.token[count + half], echoes.group[count + half] = token + half, leader + half
+            echoes.half[count + half] = half
+        count += recurs[place] * (1 + (states[token] & SHAPE == CHARACTER))
+    return count

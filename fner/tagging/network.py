@@ -9,22 +9,21 @@ Rows depend on the unit alone, so a token costs a few additions and one sparse p
 because a BLAS would start threads, and would round a row differently by its place in the batch.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Indices, inlined, kernel
-from fner.tagging.features import NO_FEATURE, Units
+from fner.compiled import Floats, Hashes, Indices, between, inlined, kernel
+from fner.tagging.features import COLUMNS, NO_FEATURE, Units
 from fner.tagging.lattice import K
 from fner.tagging.layout import Echoes
 from fner.tagging.lexicon import DIMENSIONS, Lexicon
 from fner.tagging.phrases import Phrases
-from fner.text.hashing import ABSENT, HashIndex, find
+from fner.text.hashing import ABSENT, AHEAD, ALL_BITS, SortedIndex, find_sorted
+from fner.vectors import Vector, convert, fill, head, load, maximum, minimum, next_lane, prefetch, store, unequal
 
-# Widths are constants so that the compiler unrolls their loops.
+# Widths are constants so that a row is a vector.
 CODE = 64
 HIDDEN = 64
 OUTPUTS = 32  # the lattice's 3 × K scores, padded to whole vector registers
@@ -32,9 +31,8 @@ ROLES = 5  # a word's offsets from -2 to 2, or these for a phrase:
 BEFORE, FIRST, INSIDE, LAST, AFTER = range(ROLES)
 
 VECTOR_STEP = np.float32(1 / 8)
-_BLOCK = np.uint64(64)  # terms of a product, one for each bit of a mask; every depth is a multiple
-_LAST_BIT = np.uint64(1 << 63)
-_NO_BIAS = np.zeros(ROLES * HIDDEN, np.float32)
+_BLOCK = 64  # terms of a product, one for each bit of a mask; every depth is a multiple
+_SCORES = 3 * K
 
 Numbers = NDArray[Any]  # float32 in training, small integers in tagging
 
@@ -59,114 +57,98 @@ def shapes(features: int) -> list[tuple[int, ...]]:
 
 
 class Inputs(NamedTuple):
-    rows: Indices  # [units, columns] of the embedding, or ABSENT
-    vectors: Floats  # [units, 2 × DIMENSIONS]
+    rows: Indices  # [units, COLUMNS] of the embedding, or ABSENT
+    vectors: NDArray[np.int8]  # [units, 2 × DIMENSIONS] multiples of VECTOR_STEP
+    words: int  # how many of the units, at the start, are not phrases
 
 
-def look_up(units: Units, vocabulary: HashIndex, lexicon: Lexicon) -> Inputs:
-    vectors = lexicon.vectors.take(units.senses, axis=0).reshape(-1, 2 * DIMENSIONS) * VECTOR_STEP
-    return Inputs(_feature_rows(vocabulary, units), vectors)
+def look_up(units: Units, vocabulary: SortedIndex, lexicon: Lexicon) -> Inputs:
+    rows = np.empty(units.features.shape, np.int32)
+    _feature_rows(vocabulary, units.features, rows)
+    return Inputs(rows, lexicon.vectors.take(units.senses, axis=0).reshape(-1, 2 * DIMENSIONS), units.words)
 
 
-def encode(weights: Weights, kind: int, inputs: Inputs, embedding_step: float = 1.0) -> Floats:
-    codes = _code_product(inputs.vectors, weights.vectors[kind], weights.code_bias[kind])
-    _add_embeddings(codes, weights.embedding, inputs.rows, np.float32(embedding_step))
+@kernel
+def _feature_rows(vocabulary: SortedIndex, features: Hashes, rows: Indices) -> None:
+    for unit in range(len(rows)):
+        store(rows, unit, fill(ABSENT, COLUMNS))
+        pending = unequal(load(features, unit, COLUMNS), NO_FEATURE)
+        while pending:
+            column, pending = next_lane(pending)
+            rows[unit, column] = find_sorted(vocabulary, features[unit, column], ALL_BITS)
+
+
+def encode(weights: Weights, inputs: Inputs, embedding_step: float = 1.0) -> Floats:
+    codes = np.empty((len(inputs.rows), CODE), np.float32)
+    _encode(inputs, weights.embedding, embedding_step, weights.vectors, weights.code_bias, codes)
     return codes
 
 
-def role_rows(weights: Weights, kind: int, codes: Floats) -> Floats:
-    return _role_product(codes, weights.roles[kind], _NO_BIAS).reshape(-1, ROLES, HIDDEN)
-
-
-def read_out(
-    output: Floats, bias: Floats, hidden: Numbers, echoes: Sequence[Indices], gains: Sequence[Numbers]
-) -> Floats:
-    scores = _score_product(hidden, output[0], bias)
-    for matrix, places, gain in zip(output[1:], echoes, gains, strict=True):
-        add_rows(scores, places, _score_product(gain, matrix, _NO_BIAS))
-    return scores
+@kernel
+def _encode(inputs: Inputs, embedding: Numbers, step: float, vectors: Floats, bias: Floats, codes: Floats) -> None:
+    for unit in range(len(codes)):
+        for column in range(COLUMNS):
+            prefetch(embedding, max(inputs.rows[unit, column], 0))
+        kind, code = int(unit >= inputs.words), fill(np.float32(0), CODE)
+        for term in range(0, 2 * DIMENSIONS, _BLOCK):
+            code = _add_product(code, inputs.vectors, unit, term, vectors, kind, 0)
+        code = load(bias, kind, CODE) + code * VECTOR_STEP
+        pending = unequal(load(inputs.rows, unit, COLUMNS), ABSENT)
+        while pending:
+            column, pending = next_lane(pending)
+            code += convert(load(embedding, inputs.rows[unit, column], CODE), np.float32) * step
+        store(codes, unit, maximum(code, 0))
 
 
 @kernel
-def _code_product(values: Floats, matrix: Floats, bias: Floats) -> Floats:
-    result = np.empty((len(values), CODE), np.float32)
-    _multiply(values, matrix.ravel(), bias, result, np.uint64(CODE))
-    return result
-
-
-@kernel
-def _role_product(values: Floats, matrix: Floats, bias: Floats) -> Floats:
-    result = np.empty((len(values), ROLES * HIDDEN), np.float32)
-    _multiply(values, matrix.ravel(), bias, result, np.uint64(ROLES * HIDDEN))
-    return result
-
-
-@kernel
-def _score_product(values: Numbers, matrix: Floats, bias: Floats) -> Floats:
-    result = np.empty((len(values), OUTPUTS), np.float32)
-    _multiply(values, matrix.ravel(), bias, result, np.uint64(OUTPUTS))
-    return result
+def write_rows(codes: Floats, words: int, roles: Floats, limit: float, rows: Numbers, places: Indices) -> None:
+    """Puts each unit's rows, held within ± `limit`, at its place in `rows`."""
+    for part in range(ROLES):  # outermost, so that the weights in use fit the nearest cache
+        for unit in range(len(codes)):
+            row = _add_product(fill(np.float32(0), HIDDEN), codes, unit, 0, roles, int(unit >= words), part * HIDDEN)
+            store(rows, (places[unit], part), minimum(maximum(row, -limit), limit))
 
 
 @inlined
-def _multiply(values: Numbers, matrix: Floats, bias: Floats, result: Floats, width: np.uint64) -> None:
-    """`values @ matrix + bias`, four terms a pass, skipping the zeros that most activations are.
-
-    Each caller fixes the width, and indices are unsigned, so that the loops compile to straight vector code.
-    """
-    for row in range(len(values)):
-        for lane in range(width):
-            result[row, lane] = bias[lane]
-        for block in range(np.uint64(0), np.uint64(values.shape[1]), _BLOCK):
-            pending = np.uint64(0)
-            for bit in range(_BLOCK):
-                pending |= np.uint64(values[row, block + bit] != 0) << bit
-            while pending:
-                a, p, pending = _next_term(values, row, block, pending)
-                b, q, pending = _next_term(values, row, block, pending)
-                c, r, pending = _next_term(values, row, block, pending)
-                d, s, pending = _next_term(values, row, block, pending)
-                for lane in range(width):
-                    near = p * matrix[a * width + lane] + q * matrix[b * width + lane]
-                    result[row, lane] += near + (r * matrix[c * width + lane] + s * matrix[d * width + lane])
-
-
-@inlined
-def _next_term(values: Numbers, row: int, block: int, pending: np.uint64) -> tuple[np.uint64, np.float32, np.uint64]:
-    """The place and value of the lowest pending term, or a zero, and the terms that are left."""
-    term = np.uint64(block) + trailing_zeros(pending | _LAST_BIT)
-    return term, np.float32(values[row, term]) * np.float32(pending != 0), pending & (pending - np.uint64(1))
+def _add_product(
+    total: Vector, values: Numbers, row: int, start: int, matrices: Floats, matrix: int, column: int
+) -> Vector:
+    """Adds a block of `values[row]` times those rows of a matrix, skipping the zeros that most activations are."""
+    pending = unequal(load(values, (row, start), _BLOCK), 0)
+    while pending:
+        term, pending = next_lane(pending)
+        total += load(matrices, (matrix, start + term, column), total) * load(values, (row, start + term), 1)[0]
+    return total
 
 
 @kernel
-def add_rows(target: Floats, places: Indices, rows: Floats) -> None:
-    for row, place in enumerate(places):
-        for column in range(rows.shape[1]):
-            target[place, column] += rows[row, column]
-
-
-@kernel
-def gather(rows: Numbers, units: Indices, phrases: Phrases, paragraphs: Indices) -> Numbers:
-    """The hidden layer. `units` gives a place in `rows` for each of the layout's keys."""
-    edge = paragraphs[-1]
-    hidden = np.empty((edge, HIDDEN), rows.dtype)
-    match = 0
+def gather(rows: Numbers, units: Indices, phrases: Phrases, paragraphs: Indices, hidden: Numbers) -> None:
+    """Fills the hidden layer. `units` gives a place in `rows` for each of the layout's keys."""
+    edge, match = len(hidden), 0
     for paragraph in range(len(paragraphs) - 1):
-        first, stop = paragraphs[paragraph], paragraphs[paragraph + 1]
-        for token in range(first, stop):
-            a, b, c, d, e = window(units, token, first, stop, edge)
-            for column in range(HIDDEN):
-                left, right = rows[a, 0, column] + rows[b, 1, column], rows[d, 3, column] + rows[e, 4, column]
-                hidden[token, column] = left + rows[c, 2, column] + right
+        first, stop = int(paragraphs[paragraph]), int(paragraphs[paragraph + 1])
+        for token in between(first, stop):
+            _fetch(rows, units, token)
+            around = window(units, token, first, stop, edge)
+            total = convert(load(rows, around[0], HIDDEN), hidden.dtype)
+            for part in range(1, ROLES):
+                total += convert(load(rows, (around[part], part), HIDDEN), hidden.dtype)
+            store(hidden, token, total)
         while match < len(phrases.first) and phrases.first[match] < stop:
-            low, high, unit = phrases.first[match], phrases.stop[match], units[edge + 1 + match]
-            for token in range(max(low - 1, first), min(high + 1, stop)):
-                part = role(token, low, high)
-                for column in range(HIDDEN):
-                    hidden[token, column] += rows[unit, part, column]
+            low, high, unit = int(phrases.first[match]), int(phrases.stop[match]), units[edge + 1 + match]
+            _fetch(rows, units, edge + 1 + match)
+            for token in between(max(low - 1, first), min(high + 1, stop)):
+                row = convert(load(rows, (unit, role(token, low, high)), HIDDEN), hidden.dtype)
+                store(hidden, token, load(hidden, token, HIDDEN) + row)
             match += 1
-        _rectify(hidden[first:stop].reshape(-1), hidden.dtype.type(0))
-    return hidden
+        for token in between(first, stop):
+            store(hidden, token, maximum(load(hidden, token, HIDDEN), 0))
+
+
+@inlined
+def _fetch(rows: Numbers, units: Indices, place: int) -> None:
+    for part in range(ROLES):
+        prefetch(rows, (units[min(place + AHEAD, len(units) - 1)], part))
 
 
 @inlined
@@ -182,51 +164,39 @@ def window(units: Indices, token: int, first: int, stop: int, edge: int) -> tupl
 
 @inlined
 def role(token: int, first: int, stop: int) -> int:
-    if token <= first:
-        return FIRST if token == first else BEFORE
-    if token >= stop - 1:
-        return AFTER if token == stop else LAST
-    return INSIDE
+    """The roles are numbered in the order in which they come."""
+    return AFTER if token == stop else (token >= first) + (token > first) * (1 + (token == stop - 1))
 
 
-@kernel
 def echo_gains(hidden: Numbers, echoes: Echoes) -> Numbers:
     """How far each hidden feature of a token falls short of its greatest value among the token's echoes."""
-    gains = np.zeros((len(echoes.token), HIDDEN), hidden.dtype)
-    for member, token in enumerate(echoes.token):
-        leader = echoes.group[member]
-        for column in range(HIDDEN):
-            gains[leader, column] = max(gains[leader, column], hidden[token, column])
-    # Backwards, so that a group's first member, whose row holds the maximum, is overwritten last.
-    for member in range(len(gains) - 1, -1, -1):
-        leader, token = echoes.group[member], echoes.token[member]
-        for column in range(HIDDEN):
-            gains[member, column] = gains[leader, column] - hidden[token, column]
+    gains = np.empty((len(echoes.token), HIDDEN), hidden.dtype)
+    _echo_gains(hidden, echoes, gains)
     return gains
 
 
-@inlined
-def _rectify(values: Numbers, zero: float) -> None:
-    for index in range(len(values)):
-        values[index] = max(values[index], zero)
+@kernel
+def _echo_gains(hidden: Numbers, echoes: Echoes, gains: Numbers) -> None:
+    for member in range(len(gains)):
+        own, leader = load(hidden, echoes.token[member], HIDDEN), echoes.group[member]
+        store(gains, member, own)
+        store(gains, leader, maximum(own, load(gains, leader, HIDDEN)))
+    # Backwards, so that a group's first member, whose row holds the maximum, is overwritten last.
+    for member in range(len(gains) - 1, -1, -1):
+        store(gains, member, load(gains, echoes.group[member], HIDDEN) - load(hidden, echoes.token[member], HIDDEN))
 
 
 @kernel
-def _feature_rows(vocabulary: HashIndex, units: Units) -> Indices:
-    rows = np.full(units.features.shape, ABSENT, np.int32)
-    for unit in range(len(rows)):
-        for column in range(len(rows[unit])):
-            if units.features[unit, column] != NO_FEATURE:
-                rows[unit, column] = find(vocabulary, units.features[unit, column])
-    return rows
-
-
-@kernel
-def _add_embeddings(codes: Floats, embedding: Numbers, rows: Indices, step: np.float32) -> None:
-    for unit in range(len(rows)):
-        for row in rows[unit]:
-            if row != ABSENT:
-                for column in range(CODE):
-                    codes[unit, column] += step * np.float32(embedding[row, column])
-        for column in range(CODE):
-            codes[unit, column] = max(codes[unit, column], np.float32(0))
+def read_out(
+    output: Floats, bias: Floats, hidden: Numbers, echoes: Echoes, gains: Numbers, places: Indices, scores: Floats
+) -> None:
+    """Fills `scores`, [places, 3, K], for the tokens that have a place."""
+    for token in range(len(hidden)):
+        if places[token] != ABSENT:
+            own = _add_product(load(bias, 0, OUTPUTS), hidden, token, 0, output, 0, 0)
+            store(scores, places[token], head(own, _SCORES))
+    for member in range(len(gains)):
+        place = places[echoes.token[member]]
+        if place != ABSENT:
+            lent = _add_product(fill(np.float32(0), OUTPUTS), gains, member, 0, output, 1 + echoes.half[member], 0)
+            store(scores, place, load(scores, place, _SCORES) + head(lent, _SCORES))

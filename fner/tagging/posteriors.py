@@ -1,15 +1,20 @@
 """Probabilities over a lattice's paths, by the forward-backward algorithm."""
 
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Indices, inlined, kernel
+from fner.compiled import Floats, Indices, between, inlined, kernel
 from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice
+from fner.vectors import Vector, convert, fill, load, maximum, minimum, reinterpret, store, total
 
-_LARGEST_SCORE = 80  # its exponential still fits a float32
 _TINY = 1e-30
+_SCORES = 3 * K
+_LOG2_E = np.float32(np.log2(np.e))
+_POWER_SERIES = np.array([np.log(2) ** power / factorial(power) for power in range(6, -1, -1)], np.float32)  # of 2 ** x
+_BIAS, _FRACTION_BITS = 127, 23  # of a float32
 
 Doubles = NDArray[np.float64]
 
@@ -21,115 +26,106 @@ class Marginals(NamedTuple):
     transitions: Doubles  # [K + 1, K] summed over tokens
 
 
+class _Links(NamedTuple):
+    """The exponentials of the transitions."""
+
+    onward: Doubles  # [tokens or 1, K + 1, K] from, to
+    backward: Doubles  # [tokens or 1, K, K + 1] to, from
+
+
+class _Forward(NamedTuple):
+    """For each step of one chain."""
+
+    entering: Doubles  # [steps, K] the mass of starting each class
+    alpha: Doubles  # [steps + 1, K] the mass of being in each class before the step, scaled to sum to one
+    scale: Doubles  # [steps]
+
+
 def marginals(lattice: Lattice, *, with_transitions: bool = True) -> Marginals:
-    weights = np.exp(np.minimum(lattice.scores, _LARGEST_SCORE))
-    return _forward_backward(Lattice(weights, np.exp(lattice.transitions), lattice.bounds), with_transitions)
+    size, links = len(lattice.scores), np.exp(lattice.transitions, dtype=np.float64)
+    result = Marginals(np.empty_like(lattice.scores), np.zeros((K + 1, K)))
+    forward = _Forward(np.empty((size, K)), np.empty((size + 1, K)), np.empty(size))
+    both_ways = _Links(links, links.transpose(0, 2, 1).copy())
+    _forward_backward(lattice.scores, lattice.bounds, both_ways, forward, result, with_transitions)
+    return result
 
 
 def span_probabilities(lattice: Lattice, first: Indices, stop: Indices) -> Floats:
     """[spans, K] the probability that each span is exactly one segment of each class."""
-    return _chain_rule(marginals(lattice, with_transitions=False).scores, first, stop)
-
-
-@kernel
-def _forward_backward(weights: Lattice, with_transitions: bool) -> Marginals:
-    """The lattice holds exponentials. `alpha` is scaled to sum to one at each token, and `beta` by the same factors."""
-    factors, transitions = weights.scores, weights.transitions
-    varies = len(transitions) > 1
-    result = Marginals(np.empty_like(factors), np.zeros((K + 1, K)))
-    longest = np.diff(weights.bounds).max() if len(factors) else 0
-    alpha, entering, scale = np.empty((longest + 1, K)), np.empty((longest, K)), np.empty(longest)
-    beta, fresh = np.empty(K), np.empty(K)
-    alpha[0] = 0  # row `step + 1` belongs to token `step`
-    for chain in range(len(weights.bounds) - 1):
-        first, length = weights.bounds[chain], weights.bounds[chain + 1] - weights.bounds[chain]
-        for step in range(length):
-            token = first + step
-            _enter(alpha, step, factors, token, transitions, token if varies else 0, entering)
-            total = _TINY
-            for label in range(K):
-                mass = entering[step, label] * factors[token, BEGIN, label]
-                alpha[step + 1, label] = mass + alpha[step, label] * factors[token, CONTINUE, label]
-                total += alpha[step + 1, label]
-            scale[step] = 1 / total
-            for label in range(K):
-                alpha[step + 1, label] *= scale[step]
-        last, total = first + length - 1, _TINY
-        for label in range(K):
-            total += alpha[length, label] * factors[last, END, label]
-        for label in range(K):
-            beta[label] = factors[last, END, label] / total
-            result.scores[last, END, label] = alpha[length, label] * beta[label]
-        for step in range(length - 1, -1, -1):
-            token = first + step
-            for label in range(K):
-                fresh[label] = factors[token, BEGIN, label] * beta[label] * scale[step]
-                beta[label] *= factors[token, CONTINUE, label] * scale[step]
-                result.scores[token, BEGIN, label] = entering[step, label] * fresh[label]
-                result.scores[token, CONTINUE, label] = alpha[step, label] * beta[label]
-            matrix = token if varies else 0
-            if with_transitions:
-                _count_transitions(alpha, step, factors, token, transitions, matrix, fresh, result.transitions)
-            if step:
-                _leave(alpha, step, factors, token, transitions, matrix, fresh, beta, result.scores)
-    return result
-
-
-@inlined
-def _enter(
-    alpha: Doubles, step: int, factors: Floats, token: int, links: Floats, matrix: int, entering: Doubles
-) -> None:
-    """The forward mass of starting each class at `token`."""
-    for label in range(K):
-        entering[step, label] = 0 if step else links[matrix, START, label]
-    for previous in range(K if step else 0):
-        closed = alpha[step, previous] * factors[token - 1, END, previous]
-        for label in range(K):
-            entering[step, label] += closed * links[matrix, previous, label]
-
-
-@inlined
-def _leave(
-    alpha: Doubles,
-    step: int,
-    factors: Floats,
-    token: int,
-    links: Floats,
-    matrix: int,
-    fresh: Doubles,
-    beta: Doubles,
-    expected: Floats,
-) -> None:
-    """Adds to `beta` the backward mass of ending a segment just before `token`."""
-    for previous in range(K):
-        onward = 0.0
-        for label in range(K):
-            onward += links[matrix, previous, label] * fresh[label]
-        ending = factors[token - 1, END, previous] * onward
-        expected[token - 1, END, previous] = alpha[step, previous] * ending
-        beta[previous] += ending
-
-
-@inlined
-def _count_transitions(
-    alpha: Doubles, step: int, factors: Floats, token: int, links: Floats, matrix: int, fresh: Doubles, counts: Doubles
-) -> None:
-    for previous in range(0 if step else START, K if step else START + 1):
-        closed = alpha[step, previous] * factors[token - 1, END, previous] if step else 1.0
-        for label in range(K):
-            counts[previous, label] += closed * links[matrix, previous, label] * fresh[label]
-
-
-@kernel
-def _chain_rule(expected: Floats, first: Indices, stop: Indices) -> Floats:
-    """P(segment) = P(begin) · Π P(continue | in the class) · P(end | in the class), since the posterior is Markov."""
     probabilities = np.empty((len(first), K), np.float32)
-    for span in range(len(first)):
-        for label in range(K):
-            probability = expected[first[span], BEGIN, label]
-            for token in range(first[span], stop[span]):
-                inside = expected[token, BEGIN, label] + expected[token, CONTINUE, label]
-                onward = expected[token + 1, CONTINUE, label] if token + 1 < stop[span] else expected[token, END, label]
-                probability *= onward / (inside + _TINY)
-            probabilities[span, label] = min(probability, 1)
+    _chain_rule(marginals(lattice, with_transitions=False).scores, first, stop, probabilities)
     return probabilities
+
+
+@kernel
+def _forward_backward(
+    scores: Floats, bounds: Indices, links: _Links, forward: _Forward, result: Marginals, with_transitions: bool
+) -> None:
+    """`result.scores` holds the scores' exponentials until the backward pass replaces them."""
+    factors, varies = result.scores, len(links.onward) > 1
+    for token in range(len(scores)):
+        store(factors, token, _exponential(load(scores, token, _SCORES)))
+    for chain in range(len(bounds) - 1):
+        first, last = int(bounds[chain]), bounds[chain + 1] - 1
+        alpha, entering = fill(0.0, K), load(links.onward, (first * varies, START), K)
+        store(forward.alpha, 0, alpha)
+        for token in between(first, last + 1):
+            step = token - first
+            alpha = entering * _factors(factors, token, BEGIN) + alpha * _factors(factors, token, CONTINUE)
+            forward.scale[step] = scale = 1 / (total(alpha) + _TINY)
+            store(forward.entering, step, entering)
+            entering = _through(alpha * _factors(factors, token, END), links.onward, min(token + 1, last) * varies)
+            alpha, entering = alpha * scale, entering * scale
+            store(forward.alpha, step + 1, alpha)
+        # The backward masses of going on in each class, and of ending it, scaled by the same factors.
+        beta, leaving = fill(0.0, K), fill(1 / (total(alpha * _factors(factors, last, END)) + _TINY), K)
+        for token in range(last, first - 1, -1):
+            step, ending = token - first, leaving * _factors(factors, token, END)
+            beta = (beta + ending) * forward.scale[step]
+            fresh, beta = beta * _factors(factors, token, BEGIN), beta * _factors(factors, token, CONTINUE)
+            store(factors, (token, BEGIN), load(forward.entering, step, K) * fresh)
+            store(factors, (token, CONTINUE), load(forward.alpha, step, K) * beta)
+            store(factors, (token, END), load(forward.alpha, step + 1, K) * ending)
+            leaving = _through(fresh, links.backward, token * varies)
+            for previous in range(0 if step else START, K + (step == 0) if with_transitions else 0):
+                closed = forward.alpha[step, previous] * factors[token - 1, END, previous] if step else 1.0
+                used = load(links.onward, (token * varies, previous), K) * fresh * closed
+                store(result.transitions, previous, load(result.transitions, previous, K) + used)
+
+
+@inlined
+def _factors(factors: Floats, token: int, kind: int) -> Vector:
+    return convert(load(factors, (token, kind), K), np.float64)
+
+
+@inlined
+def _through(mass: Vector, links: Doubles, matrix: int) -> Vector:
+    """`mass @ links[matrix]`"""
+    product = load(links, matrix, K) * mass[0]
+    for label in range(1, K):
+        product += load(links, (matrix, label), K) * mass[label]
+    return product
+
+
+@inlined
+def _exponential(scores: Vector) -> Vector:
+    """2 ** whole · 2 ** fraction, to seven digits. It is zero below -88, and grows no more above 80."""
+    power = minimum(maximum(scores * _LOG2_E, -_BIAS), 80 * _LOG2_E)
+    whole = convert(power, np.int32)
+    fraction = power - convert(whole, np.float32)
+    series = fraction * _POWER_SERIES[0] + _POWER_SERIES[1]
+    for term in range(2, len(_POWER_SERIES)):
+        series = series * fraction + _POWER_SERIES[term]
+    return series * reinterpret(whole + _BIAS << _FRACTION_BITS, np.float32)
+
+
+@kernel
+def _chain_rule(expected: Floats, first: Indices, stop: Indices, probabilities: Floats) -> None:
+    """P(segment) = P(begin) · Π P(continue | in the class) · P(end | in the class), since the posterior is Markov."""
+    for span in range(len(first)):
+        probability = load(expected, (first[span], BEGIN), K)
+        for token in between(first[span], stop[span]):
+            inside = load(expected, (token, BEGIN), K) + load(expected, (token, CONTINUE), K)
+            goes_on = token + 1 < stop[span]
+            probability *= load(expected, (token + goes_on, CONTINUE if goes_on else END), K) / (inside + _TINY)
+        store(probabilities, span, minimum(probability, 1))

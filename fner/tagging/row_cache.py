@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Hashes, Indices
+from fner.compiled import Codes, Hashes, Indices, kernel
 from fner.tagging.network import HIDDEN, ROLES
-from fner.text.hashing import ABSENT, HashIndex, distinct, empty_slots, enter, find_all
+from fner.text.hashing import ABSENT, AHEAD, HashIndex, distinct, empty_slots, enter, home_slot, slot_of
+from fner.vectors import prefetch
 
-Rows = NDArray[np.int16]  # [units, ROLES, HIDDEN]
+Rows = NDArray[np.int8]  # [units, ROLES, HIDDEN]
 
-_FREE = -1  # the time of last use of a place that holds nothing
+_LINE = 64  # bytes that the processor fetches at once
+_FREE = np.iinfo(np.uint8).max  # the age of a place that holds nothing
 
 
 class RowCache:
@@ -19,40 +21,57 @@ class RowCache:
 
     def __init__(self, capacity: int = 2**16) -> None:
         self._index = HashIndex(np.empty(capacity, np.uint64), empty_slots(capacity))
-        self._rows: Rows = np.empty((capacity, ROLES, HIDDEN), np.int16)
-        self._last_used = np.full(capacity + 1, _FREE, np.int64)  # ABSENT falls on the spare place at the end
+        self._rows = _empty_rows(capacity)
+        self._ages = np.full(capacity, _FREE, np.uint8)  # how many evictions each place has gone unused for
         self._free = np.arange(capacity, dtype=np.int32)
-        self._clock = 0
 
-    def fetch(self, keys: Hashes, compute: Callable[[Indices], Rows]) -> tuple[Rows, Indices]:
+    def fetch(self, keys: Hashes, compute: Callable[[Indices, Rows, Indices], None]) -> tuple[Rows, Indices]:
         """A table of rows, good until the next call, and each key's place in it.
 
-        `compute` is given the first position of each key that is not held yet.
+        `compute` is given the first position of each key that is not held yet, the table, and their places in it.
         """
-        self._clock += 1
-        places = find_all(self._index, keys)
-        self._last_used[places] = self._clock
-        missing = np.flatnonzero(places == ABSENT).astype(np.int32)
-        if not len(missing):
-            return self._rows, places
-        numbers, firsts = distinct(keys[missing])
-        if len(firsts) > len(self._free):
-            self._evict()
-        if len(firsts) > len(self._free):  # one huge article, which gets a table of its own
-            numbers, firsts = distinct(keys)
-            return compute(firsts), numbers
-        fresh = compute(missing[firsts])
-        taken, self._free = self._free[: len(fresh)], self._free[len(fresh) :]
-        self._index.keys[taken], self._rows[taken], self._last_used[taken] = keys[missing[firsts]], fresh, self._clock
-        enter(self._index, taken)
-        places[missing] = taken[numbers]
+        capacity = len(self._ages)
+        if 2 * len(keys) > capacity:  # one huge article, which gets a table of its own
+            places, firsts = distinct(keys)
+            compute(firsts, rows := _empty_rows(len(firsts)), places[firsts])
+            return rows, places
+        if len(keys) > len(self._free):
+            self._evict(len(keys) + capacity // 4)
+        places, missing = np.empty((2, len(keys)), np.int32)
+        try:
+            if count := _claim(self._index, self._ages, self._free, keys, places, missing):
+                taken, self._free = self._free[:count], self._free[count:]
+                compute(missing[:count], self._rows, taken)
+        except BaseException:  # such as Ctrl-C; places were claimed whose rows were never written
+            self._evict(capacity)
+            raise
         return self._rows, places
 
-    def _evict(self) -> None:
-        """Frees the third that was used longest ago, but nothing that the present batch uses."""
-        last_used = self._last_used[:-1]
-        stale = last_used <= min(np.quantile(last_used, 1 / 3), self._clock - 1)
-        last_used[stale] = _FREE
-        self._free = np.flatnonzero(stale).astype(np.int32)
-        self._index.slots[:] = ABSENT
-        enter(self._index, np.flatnonzero(~stale).astype(np.int32))
+    def _evict(self, wanted: int) -> None:
+        """Frees the places that were used longest ago."""
+        self._ages[self._ages < _FREE - 1] += 1
+        kept, self._free = np.split(self._ages.argsort(kind="stable").astype(np.int32), [len(self._ages) - wanted])
+        self._ages[self._free] = _FREE
+        self._index.slots.fill(ABSENT)
+        enter(self._index, kept)
+
+
+def _empty_rows(units: int) -> Rows:
+    """Each row lies in one line of the processor's cache."""
+    room = np.empty(units * ROLES * HIDDEN + _LINE, np.int8)
+    return room[-room.ctypes.data % _LINE :][: units * ROLES * HIDDEN].reshape(units, ROLES, HIDDEN)
+
+
+@kernel
+def _claim(index: HashIndex, ages: Codes, free: Indices, keys: Hashes, places: Indices, missing: Indices) -> int:
+    """Gives each key its place, or the next free one. Counts the positions that it lists as missing."""
+    count, last, size = 0, len(keys) - 1, len(index.slots)
+    for position in range(len(keys)):
+        prefetch(index.slots, home_slot(keys[min(position + 2 * AHEAD, last)], size))
+        prefetch(index.keys, max(index.slots[home_slot(keys[min(position + AHEAD, last)], size)], 0))
+        slot = slot_of(index.keys, index.slots, keys[position])
+        if index.slots[slot] == ABSENT:
+            index.slots[slot], index.keys[free[count]], missing[count] = free[count], keys[position], position
+            count += 1
+        places[position], ages[index.slots[slot]] = index.slots[slot], 0
+    return count

@@ -8,10 +8,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from fner.compiled import Floats, Indices
-from fner.errors import ModelError
 from fner.models import Arrays, Part
 from fner.tagging.discriminative import Discriminative
-from fner.tagging.lattice import Lattice, segments, viterbi
+from fner.tagging.lattice import Lattice, viterbi
 from fner.tagging.posteriors import span_probabilities
 from fner.tagging.settling import settle
 from fner.tagging.spans import Spans
@@ -21,7 +20,6 @@ PARTS = {"discriminative": Part("tagger", 1), "counted": Part("tagger-counted", 
 UNCALIBRATED = np.array([0, 1, 0], np.float32)
 
 _CHUNK = 16_000  # tokens; few enough that a chunk's arrays stay in the processor's cache
-_SUREST = 1e-4
 
 
 class Estimator(Protocol):
@@ -39,7 +37,7 @@ class Tagger(NamedTuple):
 
     def tag(self, tokens: Tokens) -> Spans:
         spans, evidence = decode(self.estimator, tokens)
-        return spans._replace(confidence=1 / (1 + np.exp(-(evidence * self.calibration).sum(axis=1))))
+        return spans._replace(confidence=1 / (1 + np.exp(-np.add.reduce(evidence * self.calibration, axis=1))))
 
     def save(self, folder: Path, language: str) -> Path:
         part = PARTS["discriminative" if isinstance(self.estimator, Discriminative) else "counted"]
@@ -51,28 +49,29 @@ class Tagger(NamedTuple):
 def load_tagger(language: str, estimator: str = "discriminative", folder: Path | None = None) -> Tagger:
     """The tagger in the user's `folder` if it has one for `language`, and otherwise the shipped one."""
     path = PARTS[estimator].locate(language, folder)
-    arrays = PARTS[estimator].read(path)
-    try:
+
+    def build(arrays: Arrays) -> Tagger:
         if estimator == "discriminative":
             return Tagger(Discriminative.from_arrays(arrays), arrays["calibration"], path)
         from fner.tagging.identifinder import IdentiFinder  # it needs SciPy, which is slow to import
 
         return Tagger(IdentiFinder.from_arrays(arrays), arrays["calibration"], path)
-    except ValueError as error:
-        raise ModelError(f"{path}: its arrays do not fit together ({error}). Restore it or train it again.") from error
+
+    return PARTS[estimator].load(path, build)
 
 
 def decode(estimator: Estimator, tokens: Tokens) -> tuple[Spans, Floats]:
-    """The spans, and for each a one and the log odds of its label: at this mention, and over its spelling."""
+    """The spans, whose confidence is yet to be filled in, and the evidence for each."""
     parts = []
     for offset, chunk in _chunks(tokens):
         lattice, token = estimator.candidates(chunk)
-        low, high, label = segments(viterbi(lattice))
-        first, stop = token[low], token[high - 1] + 1
+        low, high, label = viterbi(lattice)
+        first = token.take(low)
+        stop = first + (high - low)
         settled = settle(chunk, first, stop, label, span_probabilities(lattice, low, high))
         parts.append((first + offset, stop + offset, *settled))
-    first, stop, label, own, shared = map(np.concatenate, zip(*parts, strict=True))
-    return Spans(first, stop, label, own), np.column_stack([np.ones_like(own), _log_odds(own), _log_odds(shared)])
+    first, stop, label, evidence = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    return Spans(first, stop, label, evidence[:, 0]), evidence
 
 
 def _chunks(tokens: Tokens) -> Iterator[tuple[np.int32, Tokens]]:
@@ -84,8 +83,3 @@ def _chunks(tokens: Tokens) -> Iterator[tuple[np.int32, Tokens]]:
     cuts = np.unique(unit_of(bounds, np.arange(0, bounds[-1], _CHUNK, dtype=np.int32)))
     for first, stop in pairwise([*cuts.tolist(), len(bounds) - 1]):
         yield bounds[first], tokens.articles(first, stop)
-
-
-def _log_odds(probability: Floats) -> Floats:
-    odds: Floats = np.log((probability + _SUREST) / (1 - probability + _SUREST))
-    return odds

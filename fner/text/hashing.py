@@ -1,4 +1,8 @@
-"""64-bit hashes, and an open-addressing table from hashes to their ordinals. Model files depend on both."""
+"""64-bit hashes, which model files depend on, and three ways to find one among others.
+
+A `HashIndex` takes keys in any order, and can grow. A `SortedIndex` is for large tables that never change.
+`first_use` and `distinct` find the repeats within a sequence.
+"""
 
 from typing import NamedTuple
 
@@ -6,31 +10,35 @@ import numpy as np
 
 from fner.compiled import Hashes, Indices, inlined, kernel
 from fner.text.characters import CodePoints
+from fner.vectors import equal, load, next_lane, prefetch
 
 ABSENT = -1
+SEED = np.uint64(0xCBF29CE484222325)
+ALL_BITS = ~np.uint64(0)
+AHEAD = 12  # how many look-ups before its turn a place is fetched from memory
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_SEED = np.uint64(0xCBF29CE484222325)
 _HALF = np.uint64(32)
+_LANES = 4  # keys compared at once
 
 
 @inlined
 def mix(state: np.uint64 | int, value: np.uint64 | int) -> np.uint64:
     """The hash of a sequence that hashes to `state`, extended by `value`."""
-    product = (np.uint64(state) * _MULTIPLIER + np.uint64(value) + _SEED) * _MULTIPLIER
+    product = (np.uint64(state) * _MULTIPLIER + np.uint64(value) + SEED) * _MULTIPLIER
     return np.uint64(product ^ (product >> _HALF))
 
 
 @inlined
 def hash_range(points: CodePoints, start: int, end: int) -> np.uint64:
-    state = _SEED
+    state = SEED
     for position in range(start, end):
         state = mix(state, points[position])
     return state
 
 
 class HashIndex(NamedTuple):
-    """Finds a hash's position in `keys`."""
+    """Finds a hash's position in `keys`, by open addressing."""
 
     keys: Hashes
     slots: Indices  # a power of two of them, each a position in `keys` or ABSENT
@@ -38,17 +46,16 @@ class HashIndex(NamedTuple):
 
 def index_of(keys: Hashes) -> HashIndex:
     """Indexes distinct hashes."""
-    slots = empty_slots(len(keys))
-    enter(HashIndex(keys, slots), np.arange(len(keys), dtype=np.int32))
-    return HashIndex(keys, slots)
+    index = HashIndex(keys, empty_slots(len(keys)))
+    enter(index, np.arange(len(keys), dtype=np.int32))
+    return index
 
 
-@kernel
 def empty_slots(capacity: int) -> Indices:
-    size = 4
-    while size < 2 * capacity:
-        size *= 2
-    return np.full(size, ABSENT, np.int32)
+    """So many that at most half will be taken."""
+    slots = np.empty(4 << max(capacity - 1, 0).bit_length() >> 1, np.int32)
+    slots.fill(ABSENT)
+    return slots
 
 
 @inlined
@@ -70,34 +77,102 @@ def find(index: HashIndex, key: np.uint64) -> int:
     return int(index.slots[slot_of(index.keys, index.slots, key)])
 
 
-@kernel
 def find_all(index: HashIndex, keys: Hashes) -> Indices:
     """Each key's position in the index, or ABSENT."""
     positions = np.empty(len(keys), np.int32)
-    for number, key in enumerate(keys):
-        positions[number] = find(index, key)
+    _find_all(index, keys, positions)
     return positions
+
+
+@kernel
+def _find_all(index: HashIndex, keys: Hashes, positions: Indices) -> None:
+    for number in range(len(keys)):
+        positions[number] = find(index, keys[number])
 
 
 @kernel
 def enter(index: HashIndex, positions: Indices) -> None:
     """Makes the keys at some positions findable."""
-    for position in positions:
-        index.slots[slot_of(index.keys, index.slots, index.keys[position])] = position
+    for number in range(len(positions)):
+        index.slots[slot_of(index.keys, index.slots, index.keys[positions[number]])] = positions[number]
+
+
+class SortedIndex(NamedTuple):
+    """Finds a hash among sorted ones, with no branch on whether it is there, so that look-ups overlap."""
+
+    padded: Hashes  # the keys, and a few more to read past the end
+    starts: Indices  # [buckets + 1] a key's top bits are its bucket
+
+    @property
+    def keys(self) -> Hashes:
+        return self.padded[:-_LANES]
+
+
+def sorted_index(keys: Hashes) -> SortedIndex:
+    buckets = 1 << (len(keys) // 2).bit_length()
+    sizes = np.bincount(((keys >> _HALF) * np.uint64(buckets) >> _HALF).view(np.int64), minlength=buckets)
+    starts = np.zeros(buckets + 1, np.int32)
+    np.cumsum(sizes, out=starts[1:])
+    return SortedIndex(np.append(keys, np.zeros(_LANES, np.uint64)), starts)
+
+
+@inlined
+def bucket_of(index: SortedIndex, key: np.uint64) -> int:
+    return int(np.int64((key >> _HALF) * np.uint64(len(index.starts) - 1) >> _HALF))
+
+
+@inlined
+def find_sorted(index: SortedIndex, key: np.uint64, bits: np.uint64) -> int:
+    """The position of the key that agrees with `key` in these `bits`, which include the top half, or ABSENT."""
+    bucket = bucket_of(index, key)
+    position, stop = int(index.starts[bucket]), index.starts[bucket + 1]
+    while (position + _LANES < stop) & (index.padded[position + _LANES - 1] & bits < key & bits):
+        position += _LANES
+    lane: int = next_lane(equal(load(index.padded, position, _LANES) & bits, key & bits))[0]
+    return int((position + lane + 1) * ((lane < _LANES) & (position + lane < stop)) + ABSENT)
+
+
+@inlined
+def look_ahead(index: SortedIndex, keys: Hashes, number: int) -> None:
+    """Fetches what finding some later keys will read."""
+    prefetch(index.starts, bucket_of(index, keys[min(number + 2 * AHEAD, len(keys) - 1)]))
+    prefetch(index.padded, index.starts[bucket_of(index, keys[min(number + AHEAD, len(keys) - 1)])])
+
+
+def slots_for_repeats(bounds: Indices) -> Indices:
+    """Enough for `first_use` between any two of `bounds`, and so sparse that it seldom tries a second."""
+    return empty_slots(2 * int(bounds[-1] if len(bounds) < 3 else (bounds[1:] - bounds[:-1]).max()))
+
+
+@inlined
+def first_use(slots: Indices, keys: Hashes, position: int, low: int) -> int:
+    """Called for each position in turn. Positions before `low` count as free slots, so no table is ever cleared."""
+    slot = home_slot(keys[position], len(slots))
+    while True:
+        first = position if slots[slot] < low else int(slots[slot])
+        if keys[first] == keys[position]:
+            slots[slot] = first
+            return first
+        slot = (slot + 1) & (len(slots) - 1)
+
+
+def distinct(keys: Hashes, units: Indices | None = None) -> tuple[Indices, Indices]:
+    """Numbers the distinct keys by first appearance. Gives each key's number, and where each number first appears.
+
+    `units` ascend, and equal keys in different ones are distinct.
+    """
+    numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+    units = np.zeros(len(keys), np.int32) if units is None else units
+    return numbers, firsts[: _distinct(keys, units, empty_slots(len(keys)), numbers, firsts)]
 
 
 @kernel
-def distinct(keys: Hashes) -> tuple[Indices, Indices]:
-    """Numbers the distinct keys by first appearance. Gives each key's number, and where each number first appears."""
-    slots = empty_slots(len(keys))
-    numbers = np.empty(len(keys), np.int32)
-    firsts = np.empty(len(keys), np.int32)
-    seen = np.empty(len(keys), np.uint64)
-    count = 0
-    for position, key in enumerate(keys):
-        slot = slot_of(seen, slots, key)
-        if slots[slot] == ABSENT:
-            slots[slot], seen[count], firsts[count] = count, key, position
-            count += 1
-        numbers[position] = slots[slot]
-    return numbers, firsts[:count]
+def _distinct(keys: Hashes, units: Indices, slots: Indices, numbers: Indices, firsts: Indices) -> int:
+    count = low = 0
+    for position in range(len(keys)):
+        low = low if units[position] == units[low] else position
+        first = first_use(slots, keys, position, low)
+        numbers[position], firsts[count] = count, position
+        numbers[position] = numbers[first]
+        count += first == position
+    return count

@@ -5,85 +5,117 @@ from typing import NamedTuple
 import numpy as np
 
 from fner.compiled import Codes, Hashes, Indices, inlined, kernel
-from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, NEWLINE, UPPER, Alphabet, CodePoints
-from fner.text.hashing import ABSENT, HashIndex, find, hash_range
+from fner.text.characters import (
+    DIGIT,
+    IDEOGRAPH,
+    INVISIBLE,
+    LOWER,
+    MARK,
+    NEWLINE,
+    SPACE,
+    UPPER,
+    Alphabet,
+    CodePoints,
+    code_points,
+)
+from fner.text.hashing import ABSENT, SEED, HashIndex, find, mix
+from fner.vectors import equal, load
 
 # A token's shape. Those up to MIXED_CASE begin with a letter.
 LOWER_CASE, CAPITALISED, CAPITALS, MIXED_CASE, NUMBER, CHARACTER, PUNCTUATION = range(7)
 
-# The largest unit that a token opens.
-NOTHING, SENTENCE, PARAGRAPH = range(3)
+# By the kind of its first character, and by whether the others include a small letter (1) and a capital (2).
+_SHAPES = np.array(
+    [[LOWER_CASE, LOWER_CASE, MIXED_CASE, MIXED_CASE], [CAPITALS, CAPITALISED, CAPITALS, MIXED_CASE], [NUMBER] * 4],
+    np.uint8,
+)
+_NOTHING, _SENTENCE, _PARAGRAPH = range(3)
 
 _STOP, _COMMA, _COLON, _APOSTROPHE, _S = map(ord, ".,:'s")
-_TERMINALS = tuple(map(ord, ".!?。…"))
-_CLOSERS = tuple(map(ord, "\"')]”»」』"))
+_TERMINALS, _CLOSERS = ".!?。…", "\"')]”»」』"
+_MARKS, _TERMINAL_LANES = 16, (1 << len(_TERMINALS)) - 1
+_TERMINALS_AND_CLOSERS = code_points((_TERMINALS + _CLOSERS).ljust(_MARKS, _CLOSERS[-1]))
 _SHORTEST_WRAPPED_LINE = 40  # columns; a line feed after less than this was typed on purpose
 
 
 class Scanned(NamedTuple):
+    """Room for one token, sentence and paragraph for each character. See `Tokens`."""
+
+    kind: Codes  # [characters]
+    folded: CodePoints
     start: Indices
     end: Indices
     word: Hashes
     shape: Codes
-    opens: Codes
+    sentence_bounds: Indices
+    paragraph_bounds: Indices
+    field_bounds: Indices
+
+    @classmethod
+    def room(cls, characters: int, fields: int) -> "Scanned":
+        start, end, sentences, paragraphs = np.empty((4, characters + 1), np.int32)
+        kind, shape = np.empty((2, characters), np.uint8)
+        folded, word = np.empty(characters, np.uint32), np.empty(characters, np.uint64)
+        return cls(kind, folded, start, end, word, shape, sentences, paragraphs, np.empty(fields + 1, np.int32))
 
 
 @kernel
 def scan(
-    points: CodePoints, field_offsets: Indices, alphabet: Alphabet, abbreviations: HashIndex
-) -> tuple[CodePoints, Scanned]:
-    """Gives the folded text and its tokens. Each field must end in a line feed, which stops every look-ahead."""
-    size = len(points)
-    kind, folded = np.empty(size, np.uint8), np.empty(size, np.uint32)
-    for position in range(size):
-        kind[position], folded[position] = alphabet.kind[points[position]], alphabet.folded[points[position]]
-    start, end, word = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint64)
-    shape, opens = np.empty(size, np.uint8), np.empty(size, np.uint8)
-    count = 0
+    points: CodePoints, field_offsets: Indices, alphabet: Alphabet, abbreviations: HashIndex, found: Scanned
+) -> tuple[int, int, int]:
+    """Counts the tokens, sentences and paragraphs. Each field must end in a line feed, which stops every look-ahead."""
+    kind, folded = found.kind, found.folded
+    for place in range(len(points)):
+        kind[place], folded[place] = alphabet.kind[points[place]], alphabet.folded[points[place]]
+    count = sentences = paragraphs = 0
     for field in range(len(field_offsets) - 1):
-        position = int(field_offsets[field])
+        found.field_bounds[field], position = count, int(field_offsets[field])
         line_feeds, columns, ended, previous_end = 2, 0, False, -1
         while position < field_offsets[field + 1]:
             if kind[position] <= INVISIBLE:
                 line_feeds += kind[position] == NEWLINE
                 position += 1
                 continue
-            stop, shape[count] = _token_end(kind, folded, position)
-            stop += _keeps_stop(kind, folded, position, stop, abbreviations)
-            trails = position == previous_end and (folded[position] in _CLOSERS or folded[position] in _TERMINALS)
-            may_open = kind[position] != LOWER and not trails
-            if line_feeds > 1 or (line_feeds and may_open and (ended or columns < _SHORTEST_WRAPPED_LINE)):
-                opens[count] = PARAGRAPH
-            else:
-                opens[count] = SENTENCE if ended and may_open and folded[position] != _COMMA else NOTHING
+            stop, found.shape[count], word = _read_token(kind, folded, position)
+            if folded[stop] == _STOP and _keeps_stop(kind, folded, position, stop, word, abbreviations):
+                stop, word = stop + 1, mix(word, folded[stop])
+            marks = equal(load(_TERMINALS_AND_CLOSERS, 0, _MARKS), folded[position])
+            trails = (position == previous_end) & (marks != 0)
+            if line_feeds | ended:
+                opens = _opens(kind[position] != LOWER and not trails, folded[position], line_feeds, columns, ended)
+                found.sentence_bounds[sentences] = found.paragraph_bounds[paragraphs] = count
+                sentences, paragraphs = sentences + (opens >= _SENTENCE), paragraphs + (opens == _PARAGRAPH)
             # A word is followed by a space and an ideograph is twice as wide, so both take one more column.
             columns = (0 if line_feeds else columns) + stop - position + 1
-            ended = folded[position] in _TERMINALS or (ended and trails)
-            start[count], end[count], word[count] = position, stop, hash_range(folded, position, stop)
+            ended = (marks & _TERMINAL_LANES != 0) | (ended & trails)
+            found.start[count], found.end[count], found.word[count] = position, stop, word
             count += 1
-            line_feeds, position, previous_end = 0, stop, stop
-    return folded, Scanned(start[:count], end[:count], word[:count], shape[:count], opens[:count])
+            line_feeds, position, previous_end = 0, stop + (kind[stop] == SPACE), stop
+    found.sentence_bounds[sentences] = found.paragraph_bounds[paragraphs] = found.field_bounds[-1] = count
+    return count, sentences, paragraphs
 
 
 @inlined
-def _token_end(kind: Codes, folded: CodePoints, start: int) -> tuple[int, int]:
-    """Where the token at `start` ends, and its shape."""
+def _opens(may_open: bool, point: int, line_feeds: int, columns: int, ended: bool) -> int:
+    """The largest unit that a token opens, after a line feed or the end of a sentence."""
+    if line_feeds > 1 or (line_feeds and may_open and (ended or columns < _SHORTEST_WRAPPED_LINE)):
+        return _PARAGRAPH
+    return _SENTENCE if ended and may_open and point != _COMMA else _NOTHING
+
+
+@inlined
+def _read_token(kind: Codes, folded: CodePoints, start: int) -> tuple[int, int, np.uint64]:
+    """Where the token at `start` ends, its shape and its hash."""
+    word = mix(SEED, folded[start])
     if kind[start] < LOWER:
         if _is_possessive(kind, folded, start) and start > 0 and kind[start - 1] > INVISIBLE:
-            return start + 2, PUNCTUATION
-        return start + 1, CHARACTER if kind[start] == IDEOGRAPH else PUNCTUATION
-    stop, capitals, small = start, 0, 0
+            return start + 2, PUNCTUATION, mix(word, folded[start + 1])
+        return start + 1, CHARACTER if kind[start] == IDEOGRAPH else PUNCTUATION, word
+    stop, later = start + 1, 0
     while kind[stop] >= MARK or _joins(kind, folded, start, stop):
-        capitals += kind[stop] == UPPER
-        small += kind[stop] == LOWER
+        word, later = mix(word, folded[stop]), later | 1 << kind[stop]
         stop += 1
-    if kind[start] == DIGIT:
-        return stop, NUMBER
-    if capitals == 0:
-        return stop, LOWER_CASE
-    if small == 0:
-        return stop, CAPITALS
-    return stop, CAPITALISED if capitals == 1 and kind[start] == UPPER else MIXED_CASE
+    return stop, int(_SHAPES[kind[start] - LOWER, later >> LOWER & 3]), word
 
 
 @inlined
@@ -113,7 +145,5 @@ def _is_initial(kind: Codes, folded: CodePoints, start: int, stop: int) -> bool:
 
 
 @inlined
-def _keeps_stop(kind: Codes, folded: CodePoints, start: int, stop: int, abbreviations: HashIndex) -> bool:
-    if folded[stop] != _STOP or kind[start] < LOWER:
-        return False
-    return _is_initial(kind, folded, start, stop) or find(abbreviations, hash_range(folded, start, stop)) != ABSENT
+def _keeps_stop(kind: Codes, folded: CodePoints, start: int, stop: int, word: np.uint64, listed: HashIndex) -> bool:
+    return bool(kind[start] >= LOWER and (_is_initial(kind, folded, start, stop) or find(listed, word) != ABSENT))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from fner.languages import read_table
 from fner.records import Article
 from fner.text.characters import CodePoints, TextTable, alphabet, code_points
 from fner.text.hashing import HashIndex, index_of
-from fner.text.scanner import PARAGRAPH, SENTENCE, scan
+from fner.text.scanner import Scanned, scan
 
 
 class Tokens(NamedTuple):
@@ -34,7 +35,7 @@ class Tokens(NamedTuple):
 
     @property
     def article_bounds(self) -> Indices:
-        return np.ascontiguousarray(self.field_bounds[::2])
+        return self.field_bounds[::2].copy()
 
     def articles(self, first: int, stop: int) -> "Tokens":
         """A run of the batch's articles, with its tokens numbered from zero. It shares the batch's text."""
@@ -73,28 +74,25 @@ def tokenise_fields(fields: Sequence[str], language: str) -> Tokens:
 
 def unit_of(bounds: Indices, tokens: Indices) -> Indices:
     """The sentence, paragraph, field or article that holds each token, given those units' bounds."""
-    return (np.searchsorted(bounds, tokens, side="right") - 1).astype(np.int32)
+    return bounds[1:].searchsorted(tokens, "right").astype(np.int32)
 
 
 def _tokenise(fields: Sequence[str], language: str, abbreviations: HashIndex) -> Tokens:
     text = "\n".join([*fields, ""])
-    offsets = np.cumsum([0, *(len(field) + 1 for field in fields)], dtype=np.int32)
-    folded, found = scan(code_points(text), offsets, alphabet(language), abbreviations)
-
-    def bounds(level: int) -> Indices:
-        return np.append(np.flatnonzero(found.opens >= level), len(found.start)).astype(np.int32)
-
-    return Tokens(
+    offsets = np.array([0, *accumulate([len(field) + 1 for field in fields])], np.int32)
+    found = Scanned.room(len(text), len(fields))
+    count, sentences, paragraphs = scan(code_points(text), offsets, alphabet(language), abbreviations, found)
+    return Tokens(  # of copies, since views would keep all the room
         language=language,
         text=text,
-        folded=folded,
-        start=found.start,
-        end=found.end,
-        word=found.word,
-        shape=found.shape,
-        sentence_bounds=bounds(SENTENCE),
-        paragraph_bounds=bounds(PARAGRAPH),
-        field_bounds=np.searchsorted(found.start, offsets).astype(np.int32),
+        folded=found.folded,
+        start=found.start[:count].copy(),
+        end=found.end[:count].copy(),
+        word=found.word[:count].copy(),
+        shape=found.shape[:count].copy(),
+        sentence_bounds=found.sentence_bounds[: sentences + 1].copy(),
+        paragraph_bounds=found.paragraph_bounds[: paragraphs + 1].copy(),
+        field_bounds=found.field_bounds,
         field_offsets=offsets,
     )
 

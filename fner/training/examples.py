@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from fner.compiled import Flags, Indices
 from fner.feeds import clean
 from fner.focus.features import inverse_frequency
-from fner.focus.scene import Column, Scene
+from fner.focus.scene import Column, Scene, set_scene
 from fner.names.entities import Entities, best_of
 from fner.names.lexicon import Lexicon
-from fner.names.mentions import Mentions, furniture_tokens, place_names, trimmed
+from fner.names.mentions import Mentions, furniture_tokens, place_spans, trimmed
 from fner.tagging.spans import Spans
 from fner.text.tokens import Tokens, tokenise
 from fner.training.corpus import Labelled, align
@@ -90,7 +90,7 @@ def tag(articles: Sequence[Labelled], language: str, tagger: Tags | None) -> Tag
             for item, labelled in zip(cleaned, articles, strict=True)
         ]
     flags = furniture_tokens(tokens, furniture)
-    return Tagged(tokens, flags, place_names(tokens, trimmed(spans, flags), flags))
+    return Tagged(tokens, flags, place_spans(tokens, trimmed(spans, flags), flags)[0])
 
 
 def answer(tagged: Tagged, articles: Sequence[Labelled]) -> Answers:
@@ -123,14 +123,19 @@ def examples(
 
     `counted` says that the lexicon has counted these very articles, which it will not have done for new ones.
     """
-    scene = Scene(*tagged, entities)
+    scene = set_scene(*tagged, entities)
     truth = answers.entity[~tagged.mentions.furniture]
     wanted = answers.focused[truth]
     claims = np.unique(truth[wanted], return_inverse=True)[1].astype(np.int32)
-    focused = np.zeros(len(scene), np.bool_)
-    focused[scene.owner[wanted][best_of(claims, scene.count[scene.owner[wanted]].astype(np.int64))]] = True
-    idf = inverse_frequency(lexicon.frequencies_of(entities.key[scene.entity]) - counted, np.array(lexicon.corpus_size))
-    return Examples(scene, idf, focused, np.bincount(answers.article[answers.focused[:-1]], minlength=scene.articles))
+    focused = np.zeros(len(scene.candidates), np.bool_)
+    claimants = scene.mentions["owner"][wanted]
+    focused[claimants[best_of(claims, scene.candidates["count"][claimants].astype(np.int64))]] = True
+    idf = inverse_frequency(
+        lexicon.frequencies_of(entities.key[scene.candidates["entity"]]) - counted, np.array(lexicon.corpus_size)
+    )
+    return Examples(
+        scene, idf, focused, np.bincount(answers.article[answers.focused[:-1]], minlength=len(scene.articles))
+    )
 
 
 def in_batches(articles: Sequence[Labelled], size: int = 500) -> list[Sequence[Labelled]]:

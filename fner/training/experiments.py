@@ -92,7 +92,7 @@ class Experiment:
         rows = []
         for name, articles in self._sets.items():
             folds = self._folds(name, self._grouping)
-            entities, focused = sum(len(fold.scene) for fold in folds), sum(int(fold.focused.sum()) for fold in folds)
+            entities, focused = sum(len(fold.focused) for fold in folds), sum(int(fold.focused.sum()) for fold in folds)
             rows.append(
                 [name, len(articles), entities, focused, 100 * focused / entities, f"{focused / len(articles):.2f}"]
             )

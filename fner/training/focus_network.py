@@ -6,16 +6,15 @@ import numpy as np
 from scipy.sparse import vstack
 
 from fner.compiled import Flags, Floats
-from fner.focus.classifier import matrix
 from fner.focus.contexts import WORD_CUES
-from fner.focus.network import Layers, Network, network_inputs
+from fner.focus.network import FEATURES, UNITS, Layers, Network, network_inputs
 from fner.focus.scene import Column
 from fner.names.cues import logistic
 from fner.training.examples import Examples
 from fner.training.logistic import design_of, fit_weights
 
 _MEMBERS = 2  # networks trained apart and averaged
-_UNITS = 12  # in each
+_UNITS = UNITS // _MEMBERS  # in each
 _EPOCHS = 15
 _FEWEST_STEPS = 600
 _STEP_SIZE = 256
@@ -29,16 +28,18 @@ _TAIL = 0.001  # the share of values at each end that is outside a feature's ran
 
 def train_network(examples: Sequence[Examples], seed: int = 0, *, start: Network | None = None) -> Network:
     """With `start`, learns only how the labels differ from that network's answers, which takes far fewer articles."""
-    examples = [batch for batch in examples if len(batch.scene)]
-    inputs = [network_inputs(batch.scene, batch.idf) for batch in examples]
-    names = start.names if start else tuple(inputs[0].features)
-    values = np.hstack([matrix(batch.features, names) for batch in inputs])
+    examples = [batch for batch in examples if len(batch.focused)]
+    names = start.names if start else FEATURES
+    inputs = [network_inputs(batch.scene, batch.idf, names) for batch in examples]
+    values = np.vstack([batch.values for batch in inputs])
     focused = np.concatenate([batch.focused for batch in examples])
     layers = start.layers if start else _blank_layers(values)
     word_weights = start.word_weights if start else np.zeros(WORD_CUES.size, np.float32)
     words = vstack(
         [
-            design_of(cues, batch.scene.owner, (len(batch.scene), WORD_CUES.size), worth)
+            design_of(
+                WORD_CUES.places(cues), batch.scene.mentions["owner"], (len(batch.focused), WORD_CUES.size), worth
+            )
             for batch, (_, cues, worth) in zip(examples, inputs, strict=True)
         ],
         format="csr",
@@ -51,19 +52,19 @@ def train_network(examples: Sequence[Examples], seed: int = 0, *, start: Network
 
 def _blank_layers(values: Floats) -> Layers:
     roots = np.sqrt(values)
-    low, high = np.quantile(roots, [_TAIL, 1 - _TAIL], axis=1).astype(np.float32)
-    mean, none = np.clip(roots.T, low, high).mean(axis=0), np.empty(0, np.float32)
-    return Layers(low, high, mean, none.reshape(0, len(values)), none, none, np.array([_PRIOR], np.float32))
+    low, high = np.quantile(roots, [_TAIL, 1 - _TAIL], axis=0).astype(np.float32)
+    mean, none = np.clip(roots, low, high).mean(axis=0), np.empty(0, np.float32)
+    return Layers(low, high, mean, none.reshape(len(mean), 0), none, none, np.array([_PRIOR], np.float32))
 
 
 def _add_units(layers: Layers, values: Floats, focused: Flags, offset: Column, random: np.random.Generator) -> Layers:
     centred = layers.centre(values)
-    scale = np.sqrt(np.square(centred).mean(axis=1)) + np.float32(1e-3)
-    standard, offset = np.ascontiguousarray(centred.T / scale), offset + layers.score(values)
+    scale = np.sqrt(np.square(centred).mean(axis=0)) + np.float32(1e-3)
+    standard, offset = centred / scale, offset + layers.score(values)
     members = [_fit_member(standard, focused, offset, random) for _ in range(_MEMBERS)]
     hidden, hidden_bias, output, bias = (np.concatenate(parts) for parts in zip(*members, strict=True))
     return layers._replace(
-        hidden=np.vstack([layers.hidden, hidden / scale]),
+        hidden=np.hstack([layers.hidden, (hidden / scale).T]).copy(),
         hidden_bias=np.append(layers.hidden_bias, hidden_bias),
         output=np.append(layers.output, output / _MEMBERS),
         bias=layers.bias + bias.mean(),

@@ -1,8 +1,10 @@
 """Counts IdentiFinder's events in labelled text."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from fner.compiled import Flags, Indices
+from fner.compiled import Codes, Flags, Indices
 from fner.errors import CorpusError
 from fner.tagging.identifinder import IdentiFinder, word_numbers
 from fner.tagging.identifinder_counts import (
@@ -17,7 +19,7 @@ from fner.tagging.identifinder_counts import (
     Tally,
 )
 from fner.tagging.identifinder_features import word_features
-from fner.tagging.lattice import BEGIN, CONTINUE, IMPOSSIBLE, K, Path, viterbi
+from fner.tagging.lattice import BEGIN, CONTINUE, IMPOSSIBLE, K, Segments, viterbi
 from fner.tagging.spans import OUTSIDE
 from fner.text.hashing import index_of
 from fner.text.tokens import Tokens
@@ -26,12 +28,17 @@ from fner.training.corpus import Aligned
 _SENTENCES_AT_ONCE = 5_000  # bounds the memory of a lattice
 
 
+class Path(NamedTuple):
+    label: Codes  # [tokens]
+    begins: Flags  # [tokens] whether a segment begins here
+
+
 def train_identifinder(data: Aligned) -> IdentiFinder:
     """Counting needs every token's class. So where some articles leave classes unlabelled, a model of those that
     label the most fills in the gaps first."""
     if not len(data.tokens.start):
         raise CorpusError("There is no text to train on.")
-    path = _labelled_path(data)
+    path = _path_through(Segments(*data.spans[:3]), data.tokens.sentence_bounds)
     article = np.repeat(np.arange(len(data.labelled)), np.diff(data.tokens.article_bounds))
     classes = data.labelled.sum(axis=1)[article]
     fullest = classes == classes.max()
@@ -41,12 +48,12 @@ def train_identifinder(data: Aligned) -> IdentiFinder:
     return _count(data.tokens, _completed(model, data, path, article), np.ones_like(fullest))
 
 
-def _labelled_path(data: Aligned) -> Path:
-    label = np.full(len(data.tokens.start), OUTSIDE, np.uint8)
+def _path_through(segments: Segments, sentence_bounds: Indices) -> Path:
+    label = np.full(sentence_bounds[-1], OUTSIDE, np.uint8)
     begins = np.zeros(len(label) + 1, np.bool_)
-    for first, stop, kind in zip(*(column.tolist() for column in data.spans[:3]), strict=True):
+    for first, stop, kind in zip(*(column.tolist() for column in segments), strict=True):
         label[first:stop] = kind
-    begins[data.spans.first] = begins[data.spans.stop] = begins[data.tokens.sentence_bounds] = True
+    begins[segments.first] = begins[segments.stop] = begins[sentence_bounds] = True
     return Path(label, begins[:-1])
 
 
@@ -62,9 +69,7 @@ def _completed(model: IdentiFinder, data: Aligned, path: Path, article: Ids) -> 
         lattice = model.lattice(_sentences(data.tokens, bounds))
         lattice.scores[:, BEGIN][~allowed | (named & ~path.begins[part])[:, None]] = IMPOSSIBLE
         lattice.scores[:, CONTINUE][~allowed | (named & path.begins[part])[:, None]] = IMPOSSIBLE
-        label[part], begins[part] = viterbi(lattice)
-    begins[1:] &= (label[1:] != OUTSIDE) | (label[:-1] != OUTSIDE)
-    begins[data.tokens.sentence_bounds[:-1]] = True
+        label[part], begins[part] = _path_through(viterbi(lattice), lattice.bounds)
     return Path(label, begins)
 
 

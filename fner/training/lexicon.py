@@ -46,8 +46,8 @@ def _count_forms(corpus: Iterable[Tagged]) -> dict[int, _Form]:
     texts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for tokens, _, mentions in corpus:
         names = find_names(tokens, mentions, Lexicon.empty())
-        spelt = names.forms.texts(np.arange(len(names.label), dtype=np.int32))
-        for form, label, text in zip(names.forms.hash.tolist(), names.label.tolist(), spelt, strict=True):
+        spelt = names.forms.texts()
+        for form, label, text in zip(names.forms.hash.tolist(), names.rows["label"].tolist(), spelt, strict=True):
             labels[form][label] += 1
             texts[form][text] += 1
     return {
@@ -72,7 +72,7 @@ def _listed(forms: dict[int, _Form], language: str) -> dict[int, int]:
         for group in groups:
             variants = forms_of(group.split("|"), language)
             hashes = variants.hash.tolist()
-            for form, text in zip(hashes, variants.texts(np.arange(len(hashes), dtype=np.int32)), strict=True):
+            for form, text in zip(hashes, variants.texts(), strict=True):
                 forms[form] = _Form(text, forms[form].articles if form in forms else _COMMON, CLASSES.index(kind))
                 targets[form] = hashes[0]
     return targets
@@ -149,13 +149,13 @@ def _with_link_weights(lexicon: Lexicon, labelled: Iterable[tuple[Tagged, Answer
     for (tokens, _, mentions), answers in labelled:
         names = find_names(tokens, mentions, lexicon)
         pairs = find_pairs(tokens, mentions, names, lexicon)
-        entity = np.full(len(names.label), UNLISTED, np.int32)
+        entity = np.full(len(names.rows), UNLISTED, np.int32)
         np.maximum.at(entity, names.of_mention, answers.entity)
-        judged = entity[pairs.short] != UNLISTED  # a long name that the labels lack is a slip, and a wrong link
-        cues.append(link_cues(names, pairs, lexicon)[:, judged])
-        same.append((entity[pairs.short] == entity[pairs.long])[judged])
+        judged = entity[pairs["short"]] != UNLISTED  # a long name that the labels lack is a slip, and a wrong link
+        cues.append(LINK_CUES.places(link_cues(names, pairs))[judged])
+        same.append((entity[pairs["short"]] == entity[pairs["long"]])[judged])
     truth = np.concatenate(same)
-    design = design_of(np.concatenate(cues, axis=1), np.arange(len(truth)), (len(truth), LINK_CUES.size))
+    design = design_of(np.concatenate(cues), np.arange(len(truth)), (len(truth), LINK_CUES.size))
     return lexicon._replace(link_weights=fit_weights(design, truth, _RIDGE).astype(np.float16).astype(np.float32))
 
 

@@ -25,6 +25,8 @@ def fit_weights(design: csr_array, truth: Flags, ridge: float, offset: Column | 
 
 
 def design_of(places: Column, case: Column, shape: tuple[int, int], value: Column | float = 1) -> csr_array:
-    """A matrix of [cases, weights] from the [cues, rows] places of rows that each belong to a `case`."""
-    values, rows = (np.broadcast_to(column, places.shape).ravel() for column in (np.asarray(value, float), case))
+    """A matrix of [cases, weights] from the [rows, cues] places of rows that each belong to a `case`."""
+    values, rows = (
+        np.broadcast_to(column[..., None], places.shape).ravel() for column in (np.asarray(value, float), case)
+    )
     return csr_array((values, (rows, places.ravel())), shape=shape)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, kernel
+from fner.compiled import Floats, Hashes, Indices, allocating_kernel
 from fner.records import Enriched
-from fner.text.hashing import distinct, mix
+from fner.text.hashing import ABSENT, first_use, mix
 from fner.text.tokens import tokenise_fields
 from fner.uses.terms import NO_TERM, Rarity, load_rarity, rarity_of, terms_of
 
@@ -68,7 +68,7 @@ def profiles_of(records: Sequence[Enriched], language: str, focus_weight: float,
     return profiles
 
 
-@kernel
+@allocating_kernel
 def largest(values: Floats, most: int) -> Indices:
     """Where the `most` largest positive values are, largest first, and of equal ones the earliest."""
     places = np.empty(most + 1, np.int32)
@@ -84,7 +84,7 @@ def largest(values: Floats, most: int) -> Indices:
     return places[:count]
 
 
-@kernel
+@allocating_kernel
 def _vectors(fields: _Fields, rarity: Rarity, salt: np.uint64) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
     articles = len(fields.titles) - 1
     terms, weights = np.zeros((articles, WIDTH), np.uint32), np.zeros((articles, WIDTH), np.uint16)
@@ -104,7 +104,7 @@ def _vectors(fields: _Fields, rarity: Rarity, salt: np.uint64) -> tuple[NDArray[
     return terms, weights
 
 
-@kernel
+@allocating_kernel
 def _counts(fields: _Fields) -> Floats:
     """What each token counts for: more in the title and early in the body, where the event is told."""
     counts = np.empty(len(fields.terms), np.float32)
@@ -121,21 +121,21 @@ def _counts(fields: _Fields) -> Floats:
     return counts
 
 
-@kernel
+@allocating_kernel
 def _weightiest(terms: Hashes, counts: Floats, rarity: Rarity, power: float, most: int) -> tuple[Hashes, Floats]:
     """The `most` terms with the highest √count · rarity^power, and those weights scaled to a length of one."""
-    number, firsts = distinct(terms)
-    weights = np.zeros(len(firsts), np.float32)
+    slots = np.full(8 << int(np.log2(len(terms) + 1)), ABSENT, np.int32)
+    weights = np.zeros(len(terms), np.float32)  # at each term's first token
     for token in range(len(terms)):
-        weights[number[token]] += counts[token]
-    for place, token in enumerate(firsts):
-        rare = rarity_of(rarity, terms[token]) ** np.float32(power)
-        weights[place] = np.sqrt(weights[place]) * rare * (terms[token] != NO_TERM)
+        weights[first_use(slots, terms, token, 0)] += counts[token] * (terms[token] != NO_TERM)
+    for token in range(len(terms)):
+        if weights[token]:
+            weights[token] = np.sqrt(weights[token]) * rarity_of(rarity, terms[token]) ** np.float32(power)
     chosen = largest(weights, most)
-    return terms[firsts[chosen]], weights[chosen] / np.sqrt(np.sum(weights[chosen] ** 2))
+    return terms[chosen], weights[chosen] / np.sqrt(np.sum(weights[chosen] ** 2))
 
 
-@kernel
+@allocating_kernel
 def _sketches(fields: _Fields) -> tuple[NDArray[np.uint16], Indices]:
     """One-permutation MinHash (Li, Owen and Zhang 2012) of each body's runs of terms."""
     articles = len(fields.titles) - 1

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, Hashes, Indices, inlined, kernel
+from fner.compiled import Flags, Floats, Hashes, Indices, Record, Records, between, inlined, kernel
 from fner.records import Sentence
-from fner.text.hashing import distinct
+from fner.text.hashing import bucket_of, first_use, slots_for_repeats
 from fner.text.tokens import Tokens
-from fner.uses.terms import NO_TERM, Rarity, load_rarity, rarity_of, terms_of
+from fner.uses.terms import NO_TERM, Rarity, Spelt, load_rarity, rarity_of, spelt, term_of
+from fner.vectors import prefetch
 
 _LENGTH = 36  # terms; sentences are added until there are this many
 _MOST_SENTENCES = 3
@@ -23,46 +24,59 @@ _OPENING = 400  # tokens; reading further changes little in a summary that favou
 _LEAD_TERMS = 100.0  # a term's say in what the article is about halves by here
 
 
-class Candidates(NamedTuple):
-    """The bodies' sentences without their furniture, in text order."""
+# The bodies' sentences without their furniture, in text order.
+SENTENCE = np.dtype(
+    [
+        ("article", np.int32),
+        ("start", np.int32),  # offsets into the body
+        ("end", np.int32),
+        ("position", np.float32),  # among the article's
+        ("length", np.float32),  # terms
+        ("focused", np.float32),  # 1 if it holds a focused entity
+        ("frequency", np.float32),  # the mean frequency in the article of its content words
+        ("focused_frequency", np.float32),  # the same, with the words of focused entities weighing more
+        ("centrality", np.float32),  # its cosine with the whole article, by frequency and rarity
+    ]
+)
+# A token. The first of each term's tokens in an article speaks for them all.
+_TOKEN = np.dtype(
+    [
+        ("first", np.int32),
+        ("frequency", np.float32),
+        ("rarity", np.float32),
+        ("weight", np.float32),  # in the article's vector
+    ]
+)
 
-    article: Indices
-    first: Indices  # token
-    stop: Indices
-    position: Indices  # among the article's candidates
-    length: Indices  # terms
-    focused: Flags  # holds a focused entity
-    frequency: Floats  # the mean frequency in the article of its content words
-    focused_frequency: Floats  # the same, with the words of focused entities weighing more
-    centrality: Floats  # its cosine with the whole article, by frequency and rarity
+Scores = NDArray[Any]  # float32
 
 
-def lead(sentences: Candidates) -> Floats:
-    return -sentences.position.astype(np.float32)
+def lead(sentences: Records) -> Scores:
+    return -sentences["position"]
 
 
-def term_frequency(sentences: Candidates) -> Floats:
+def term_frequency(sentences: Records) -> Scores:
     """The paper's figure 2."""
-    return sentences.frequency
+    return sentences["frequency"]
 
 
-def focus_weighted(sentences: Candidates) -> Floats:
+def focus_weighted(sentences: Records) -> Scores:
     """The paper's figure 3."""
-    return sentences.focused_frequency
+    return sentences["focused_frequency"]
 
 
-def focused_sentences(sentences: Candidates) -> Floats:
+def focused_sentences(sentences: Records) -> Scores:
     """The paper's figure 4: the first sentences that hold a focused entity."""
-    return (sentences.focused + 1 / (2 + sentences.position)).astype(np.float32)
+    return np.asarray(sentences["focused"] + 1 / (2 + sentences["position"]))
 
 
-def central(sentences: Candidates) -> Floats:
+def central(sentences: Records) -> Scores:
     """Early, short sentences that say what the rest of the article says."""
-    penalty = _LATENESS * np.log1p(sentences.position) + _WORDINESS * np.log(sentences.length)
-    return (sentences.centrality - penalty).astype(np.float32)
+    penalty = _LATENESS * np.log1p(sentences["position"]) + _WORDINESS * np.log(sentences["length"])
+    return np.asarray(sentences["centrality"] - penalty)
 
 
-Method = Callable[[Candidates], Floats]
+Method = Callable[[Records], Scores]
 METHODS: tuple[Method, ...] = (lead, term_frequency, focus_weighted, focused_sentences, central)
 
 
@@ -75,143 +89,131 @@ def summarise(
     method: Method = central,
 ) -> list[tuple[Sentence, ...]]:
     """Each article's summary, given which tokens are furniture and where its focused entities are mentioned."""
-    text = _Text(terms_of(tokens), furniture, _covered(len(furniture), focused_first, focused_stop))
-    size = len(tokens.sentence_bounds)
-    room = Candidates._make(
-        (*np.zeros((5, size), np.int32), np.zeros(size, np.bool_), *np.zeros((3, size), np.float32))
+    text = _Text(
+        np.empty(len(furniture), np.uint64), furniture, np.zeros_like(furniture), np.empty(len(furniture), _TOKEN)
     )
-    reach = _OPENING if method is central else len(furniture)
-    count = _measure(
-        text, tokens.sentence_bounds, tokens.field_bounds, load_rarity(tokens.language, folder), reach, room
-    )
-    sentences = Candidates._make(column[:count] for column in room)
-    unusable = (sentences.length < _SHORTEST) | (sentences.length > _LONGEST)
-    chosen = _choose(sentences.article, sentences.length, unusable, method(sentences))
-    article = sentences.article[chosen]
-    offset = tokens.field_offsets[2 * article + 1]
-    starts, ends = tokens.start[sentences.first[chosen]] - offset, tokens.end[sentences.stop[chosen] - 1] - offset
-    records = tuple(map(Sentence, starts.tolist(), ends.tolist()))
-    bounds = np.searchsorted(article, np.arange(len(tokens.field_bounds) // 2 + 1))
-    return [records[first:stop] for first, stop in pairwise(bounds.tolist())]
+    units = _Units(tokens.sentence_bounds, tokens.field_bounds, tokens.field_offsets)
+    reach, rarity = _OPENING if method is central else len(furniture), load_rarity(tokens.language, folder)
+    sentences = np.zeros(len(tokens.sentence_bounds), SENTENCE)
+    _cover(focused_first, focused_stop, text.focused)
+    slots = slots_for_repeats(tokens.field_bounds[::2])
+    sentences = sentences[: _measure(spelt(tokens), text, units, rarity, reach, slots, sentences)]
+    chosen = np.zeros(len(sentences), np.bool_)
+    _choose(sentences, method(sentences).copy(), chosen)
+    summaries: list[tuple[Sentence, ...]] = [()] * (len(tokens.field_bounds) // 2)
+    for article, start, end, *_ in sentences.compress(chosen).tolist():
+        summaries[article] += (Sentence(start, end),)
+    return summaries
 
 
 class _Text(NamedTuple):
     terms: Hashes  # [tokens]
     furniture: Flags
     focused: Flags
+    tokens: Records  # of _TOKEN
 
 
-class _Vocabulary(NamedTuple):
-    """One article's distinct terms."""
-
-    start: int  # the article's first token
-    number: Indices  # [its tokens]
-    frequency: Floats
-    rarity: Floats
-    weight: Floats  # the article as a vector
-    norm: float
+class _Units(NamedTuple):
+    sentences: Indices
+    fields: Indices
+    offsets: Indices
 
 
 @kernel
-def _covered(size: int, first: Indices, stop: Indices) -> Flags:
-    flags = np.zeros(size, np.bool_)
+def _cover(first: Indices, stop: Indices, flags: Flags) -> None:
     for mention in range(len(first)):
-        for token in range(first[mention], stop[mention]):
+        for token in between(first[mention], stop[mention]):
             flags[token] = True
-    return flags
 
 
 @kernel
 def _measure(
-    text: _Text, sentence_bounds: Indices, field_bounds: Indices, rarity: Rarity, reach: int, found: Candidates
+    words: Spelt, text: _Text, units: _Units, rarity: Rarity, reach: int, slots: Indices, found: Records
 ) -> int:
     """Fills `found` with the sentences that start within `reach` tokens of each body's text, and counts them."""
-    count = sentence = 0
-    for article in range(len(field_bounds) // 2):
-        body, end = field_bounds[2 * article + 1], field_bounds[2 * article + 2]
-        while sentence_bounds[sentence] < body:
+    bounds, count, sentence = units.sentences, 0, 0
+    for article in range(len(units.fields) // 2):
+        body, end, offset = units.fields[2 * article + 1], units.fields[2 * article + 2], units.offsets[2 * article + 1]
+        while bounds[sentence] < body:
             sentence += 1
-        last, limit = sentence, min(end, _without_furniture(text.furniture, body, end)[0] + reach)
-        while sentence_bounds[last] < limit:
+        last, limit = sentence, min(int(end), _without_furniture(text.furniture, body, end)[0] + reach)
+        while bounds[last] < limit:
             last += 1
-        vocabulary = _vocabulary(text, field_bounds[2 * article], sentence_bounds[last], rarity)
-        position = 0
+        norm, position = _weigh_terms(words, text, int(units.fields[2 * article]), int(bounds[last]), rarity, slots), 0
         for number in range(sentence, last):
-            first, stop = _without_furniture(text.furniture, sentence_bounds[number], sentence_bounds[number + 1])
-            found.article[count], found.first[count], found.stop[count] = article, first, stop
-            found.position[count] = position
-            _describe(text, vocabulary, found, count)
-            position += found.length[count] >= _SHORTEST
-            count += found.length[count] > 0
+            first, stop = _without_furniture(text.furniture, bounds[number], bounds[number + 1])
+            row = found[count]
+            if _describe(text, first, stop, norm, row):
+                row.article, row.position = article, position
+                row.start, row.end = words.start[first] - offset, words.end[stop - 1] - offset
+                position, count = position + (row.length >= _SHORTEST), count + 1
     return count
 
 
-@kernel
-def _vocabulary(text: _Text, start: int, end: int, rarity: Rarity) -> _Vocabulary:
-    number, firsts = distinct(text.terms[start:end])
-    size = len(firsts)
-    frequency, rare, weight = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
-    for token in range(start, end):
-        if text.terms[token] != NO_TERM and not text.furniture[token]:
-            frequency[number[token - start]] += 1
-            weight[number[token - start]] += _LEAD_TERMS / (_LEAD_TERMS + token - start)
+@inlined
+def _weigh_terms(words: Spelt, text: _Text, start: int, stop: int, rarity: Rarity, slots: Indices) -> float:
+    """Gives the length of the article's vector."""
+    for place in between(start, stop):
+        text.terms[place] = term_of(words, place)
+        prefetch(rarity.terms.starts, bucket_of(rarity.terms, text.terms[place]))
+    for place in between(start, stop):
+        token, counts = text.tokens[place], (text.terms[place] != NO_TERM) > text.furniture[place]
+        token.first, token.frequency, token.weight = first_use(slots, text.terms, place, start), 0, 0
+        token.rarity = math.sqrt(rarity_of(rarity, text.terms[place]))
+        text.tokens[token.first].frequency += counts
+        text.tokens[token.first].weight += counts * token.rarity * _LEAD_TERMS / (_LEAD_TERMS + place - start)
     square = 1e-9
-    for term in range(size):
-        rare[term] = math.sqrt(rarity_of(rarity, text.terms[start + firsts[term]]))
-        weight[term] *= rare[term]
-        square += weight[term] * weight[term]
-    return _Vocabulary(start, number, frequency, rare, weight, math.sqrt(square))
+    for place in between(start, stop):
+        square += text.tokens[place].weight * text.tokens[place].weight
+    return math.sqrt(square)
 
 
 @inlined
 def _without_furniture(furniture: Flags, first: int, stop: int) -> tuple[int, int]:
-    while first < stop and furniture[first]:
-        first += 1
-    while first < stop and furniture[stop - 1]:
-        stop -= 1
-    return first, stop
+    low, high = int(first), int(stop)
+    while low < high and furniture[low]:
+        low += 1
+    while low < high and furniture[high - 1]:
+        high -= 1
+    return low, high
 
 
 @inlined
-def _describe(text: _Text, vocabulary: _Vocabulary, found: Candidates, row: int) -> None:
-    """Fills in the rest of a row, given its tokens."""
-    length = content = 0
+def _describe(text: _Text, first: int, stop: int, norm: float, row: Record) -> bool:
+    """Fills in what a sentence's terms say of it, if it has any."""
+    length = content = focused = 0
     frequency = focused_frequency = product = square = 0.0
-    for token in range(found.first[row], found.stop[row]):
-        if text.terms[token] == NO_TERM:
-            continue
-        term = vocabulary.number[token - vocabulary.start]
-        length += 1
-        found.focused[row] |= text.focused[token]
-        if vocabulary.rarity[term] > 0:
-            content += 1
-            frequency += vocabulary.frequency[term]
-            focused_frequency += vocabulary.frequency[term] * (_FOCUS_WEIGHT if text.focused[token] else 1.0)
-            product += vocabulary.rarity[term] * vocabulary.weight[term]
-            square += vocabulary.rarity[term] * vocabulary.rarity[term]
-    found.length[row] = length
+    for place in between(first, stop):
+        term, is_term = text.tokens[text.tokens[place].first], text.terms[place] != NO_TERM
+        rarity = term.rarity * is_term
+        times = term.frequency * (rarity > 0)
+        length, content, focused = length + is_term, content + (rarity > 0), focused | text.focused[place] & is_term
+        frequency += times
+        focused_frequency += times * (1 + (_FOCUS_WEIGHT - 1) * text.focused[place])
+        product, square = product + rarity * term.weight, square + rarity * rarity
+    row.length, row.focused = length, focused
     if content:
-        found.frequency[row], found.focused_frequency[row] = frequency / content, focused_frequency / content
-        found.centrality[row] = product / (math.sqrt(square) * vocabulary.norm)
+        row.frequency, row.focused_frequency = frequency / content, focused_frequency / content
+        row.centrality = product / (math.sqrt(square) * norm)
+    return length > 0
 
 
 @kernel
-def _choose(article: Indices, length: Indices, unusable: Flags, scores: Floats) -> Flags:
+def _choose(sentences: Records, scores: Floats, chosen: Flags) -> None:
     """An article with no usable sentence gets its first."""
-    chosen = np.zeros(len(scores), np.bool_)
     first = stop = 0
     while first < len(scores):
-        while stop < len(scores) and article[stop] == article[first]:
+        while stop < len(scores) and sentences[stop].article == sentences[first].article:
             stop += 1
-        total = 0
+        total = 0.0
         for _ in range(_MOST_SENTENCES):
             best = -1
-            for row in range(first, stop):
-                if not (chosen[row] or unusable[row]) and (best < 0 or scores[row] > scores[best]):
+            for row in between(first, stop):
+                usable = (sentences[row].length >= _SHORTEST) & (sentences[row].length <= _LONGEST)
+                if (usable > chosen[row]) & ((best < 0) | (scores[row] > scores[best])):
                     best = row
             if best >= 0 and total < _LENGTH:
                 chosen[best] = True
-                total += length[best]
+                total += sentences[best].length
         chosen[first] |= total == 0
         first = stop
-    return chosen

@@ -9,7 +9,7 @@ import numpy as np
 from fner.compiled import Codes, Floats, Hashes, Indices, inlined, kernel
 from fner.models import Part
 from fner.text.characters import CodePoints
-from fner.text.hashing import HashIndex, find, hash_range, index_of
+from fner.text.hashing import SortedIndex, find_sorted, hash_range, mix, sorted_index
 from fner.text.scanner import CHARACTER, NUMBER, PUNCTUATION
 from fner.text.tokens import Tokens
 
@@ -17,37 +17,58 @@ TERMS = Part("terms", 1)
 NO_TERM = np.uint64(0)
 
 _STEM = 6  # letters; cutting words short stems any suffixing language well enough
-_KEPT_BITS = np.uint64(0xFFFFFFFF00000000)  # the half of a hash that a HashIndex looks at first
+_KEPT_BITS = np.uint64(0xFFFFFFFF00000000)  # the half of a hash that an index looks at first
 _RAREST = 9.0  # log(articles / articles with the term) stops here, and is this for a term never seen
 _COMMONEST = 1.0  # a term in more than a third of the articles says nothing
 
 
 class Rarity(NamedTuple):
-    terms: HashIndex
+    terms: SortedIndex
     weight: Floats  # for each of the terms, and then for ABSENT
+
+
+class Spelt(NamedTuple):
+    """The part of `Tokens` that terms are made from."""
+
+    folded: CodePoints
+    start: Indices
+    end: Indices
+    word: Hashes
+    shape: Codes
 
 
 def terms_of(tokens: Tokens) -> Hashes:
     """Each token's term: a word's stem, a number, an ideograph with the next one, or NO_TERM."""
-    return _terms(tokens.folded, tokens.start, tokens.end, tokens.shape)
+    terms = np.empty(len(tokens.word), np.uint64)
+    _terms(spelt(tokens), terms)
+    return terms
+
+
+def spelt(tokens: Tokens) -> Spelt:
+    return Spelt(tokens.folded, tokens.start, tokens.end, tokens.word, tokens.shape)
 
 
 @kernel
-def _terms(folded: CodePoints, start: Indices, end: Indices, shape: Codes) -> Hashes:
-    terms = np.zeros(len(start), np.uint64)
-    for token in range(len(start)):
-        if shape[token] == CHARACTER:
-            if token + 1 < len(start) and shape[token + 1] == CHARACTER and start[token + 1] == end[token]:
-                terms[token] = hash_range(folded, start[token], end[token + 1]) & _KEPT_BITS
-        elif shape[token] != PUNCTUATION:
-            stop = end[token] if shape[token] == NUMBER else min(end[token], start[token] + _STEM)
-            terms[token] = hash_range(folded, start[token], stop) & _KEPT_BITS
-    return terms
+def _terms(text: Spelt, terms: Hashes) -> None:
+    for token in range(len(terms)):
+        terms[token] = term_of(text, token)
+
+
+@inlined
+def term_of(text: Spelt, token: int) -> np.uint64:
+    start, shape, term = int(text.start[token]), text.shape[token], text.word[token]
+    if shape == CHARACTER:
+        after = min(token + 1, len(text.word) - 1)
+        paired = (text.shape[after] == CHARACTER) & (text.start[after] == start + 1)
+        return np.uint64((mix(term, text.folded[start + 1]) & _KEPT_BITS) * np.uint64(paired))
+    if (text.end[token] - start > _STEM) & (shape != NUMBER):
+        term = hash_range(text.folded, start, start + _STEM)
+    return np.uint64((term & _KEPT_BITS) * np.uint64(shape != PUNCTUATION))
 
 
 @inlined
 def rarity_of(rarity: Rarity, term: np.uint64) -> np.float32:
-    return np.float32(rarity.weight[find(rarity.terms, term)])
+    return np.float32(rarity.weight[find_sorted(rarity.terms, term, _KEPT_BITS)])
 
 
 def write_rarity(path: Path, terms: Hashes, frequencies: Indices, articles: int) -> None:
@@ -62,4 +83,4 @@ def load_rarity(language: str, folder: Path | None = None) -> Rarity:
     terms = np.cumsum(arrays["steps"], dtype=np.uint64) << np.uint64(32)
     inverse_frequency = np.append(np.log(arrays["articles"] / arrays["frequencies"]), _RAREST)
     weight = np.clip(inverse_frequency, _COMMONEST, _RAREST) - _COMMONEST
-    return Rarity(index_of(terms), weight.astype(np.float32))
+    return Rarity(sorted_index(terms), weight.astype(np.float32))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, kernel
-from fner.text.hashing import ABSENT, empty_slots, slot_of
+from fner.compiled import Flags, Floats, allocating_kernel
+from fner.text.hashing import ABSENT, slot_of
 from fner.uses.profiles import PROFILE, UNIT, WIDTH, Profiles, largest
 
 Numbers = NDArray[np.int64]
@@ -19,6 +19,7 @@ Numbers = NDArray[np.int64]
 _INDEXED = 48  # of an article's terms, the weightiest
 _LONGEST_WALK = 32  # postings of one term; this bounds the time for an article, however full the window is
 _BUCKETS_AN_ARTICLE = 16
+_SLOTS = 4 << WIDTH.bit_length()  # of an index over one profile's terms
 _FEWEST_SHINGLES = 20  # two shorter bodies may agree by chance
 _COPIED_SHARE, _SHARED_SHARE = 0.8, 0.33  # of the shorter body, and of the two together
 
@@ -44,7 +45,7 @@ def empty_window(capacity: int) -> Window:
     )
 
 
-@kernel
+@allocating_kernel
 def insert(window: Window, number: int, profile: Profiles, time: float) -> None:
     """Puts `profile`, an array of one, in place of the oldest article."""
     slot = number % len(window.live)
@@ -55,7 +56,7 @@ def insert(window: Window, number: int, profile: Profiles, time: float) -> None:
             window.earlier[slot, place], window.newest[bucket] = window.newest[bucket], number * _INDEXED + place
 
 
-@kernel
+@allocating_kernel
 def search(window: Window, oldest: int, profile: Profiles, most: int) -> Numbers:
     """The live articles, none before `oldest`, that share the most weight with `profile` in the index."""
     terms, weights = profile[0]["terms"], profile[0]["weights"]
@@ -83,11 +84,11 @@ def search(window: Window, oldest: int, profile: Profiles, most: int) -> Numbers
     return found
 
 
-@kernel
+@allocating_kernel
 def similarities(window: Window, numbers: Numbers, profile: Profiles, time: float, half_life: float) -> Floats:
     """The cosine between `profile` and each article, halved for each `half_life` between their times."""
     keys = profile[0]["terms"].astype(np.uint64) << np.uint64(32)
-    slots = empty_slots(2 * WIDTH)
+    slots = np.full(_SLOTS, ABSENT, np.int32)
     for place in range(np.count_nonzero(profile[0]["weights"])):
         slots[slot_of(keys, slots, keys[place])] = place
     found = np.empty(len(numbers), np.float32)
@@ -103,7 +104,7 @@ def similarities(window: Window, numbers: Numbers, profile: Profiles, time: floa
     return found
 
 
-@kernel
+@allocating_kernel
 def copies(window: Window, numbers: Numbers, profile: Profiles, time: float, reach: float) -> Numbers:
     """Those of the articles whose body is that of `profile`, give or take light edits and cuts.
 

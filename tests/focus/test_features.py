@@ -5,7 +5,7 @@ import pytest
 
 from fner.focus.baselines import baseline
 from fner.focus.features import RAREST, inverse_frequency, paper_features
-from fner.focus.network import network_inputs
+from fner.focus.network import FEATURES, network_inputs
 from tests.marking import marked, scene_of
 
 ARTICLE = marked(
@@ -16,8 +16,13 @@ ARTICLE = marked(
 def features(article=ARTICLE):
     scene = scene_of(article)
     return {
-        name: column.tolist() for name, column in paper_features(scene, np.full(len(scene), 2.0), range(1, 10)).items()
+        name: column.tolist()
+        for name, column in paper_features(scene, np.full(len(scene.candidates), 2.0), range(1, 10)).items()
     }
+
+
+def of_the_network(scene):
+    return dict(zip(FEATURES, network_inputs(scene, np.ones(len(scene.candidates))).values.T, strict=True))
 
 
 def test_the_papers_features_of_acme_lind_berg_and_oslo():
@@ -60,7 +65,7 @@ def test_baselines_pick_all_ties():
 def test_furniture_changes_no_feature():
     body = "[O Acme] opened a plant in [L Lima].\n\n[O Acme] will hire [P Ada Lind]."
     plain, dressed = scene_of(marked(body)), scene_of(marked(f"By [P Tom Berg]\n\n[L OSLO] ([O Reuters]) - {body}"))
-    one, other = (network_inputs(scene, np.ones(3)).features for scene in (plain, dressed))
+    one, other = (of_the_network(scene) for scene in (plain, dressed))
     assert {name: column.tolist() for name, column in one.items()} == {
         name: column.tolist() for name, column in other.items()
     }
@@ -68,11 +73,11 @@ def test_furniture_changes_no_feature():
 
 def test_a_country_is_credited_with_its_adjective():
     scene = scene_of(marked("[M French] farmers marched in [L France] and [L Peru].", "[M French] farmers march"))
-    found = network_inputs(scene, np.ones(3)).features
+    found = of_the_network(scene)
     assert found["is_adjective"].tolist() == [True, False, False]
     assert (found["named_by_adjective"] > 0).tolist() == [False, True, False]
 
 
 def test_no_feature_is_negative_when_a_name_holds_a_full_stop():
     scene = scene_of(marked("They read [M Stop. Look and Listen] twice.", "Look and listen"))
-    assert all((column >= 0).all() for column in network_inputs(scene, np.ones(1)).features.values())
+    assert all((column >= 0).all() for column in of_the_network(scene).values())

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +7,7 @@ from fner.names.forms import forms_of
 
 
 def texts(names, language="en"):
-    return forms_of(names, language).texts(np.arange(len(names), dtype=np.int32))
+    return forms_of(names, language).texts()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from fner.models import Part
 from fner.tagging.identifinder import IdentiFinder
 from fner.tagging.identifinder_counts import BOUNDARY, END_PAIR, END_WORD, UNKNOWN_WORD, F
 from fner.tagging.identifinder_features import FEATURES, word_features
-from fner.tagging.lattice import BEGIN, CONTINUE, END, START, segments, viterbi
+from fner.tagging.lattice import BEGIN, CONTINUE, END, START, viterbi
 from fner.tagging.spans import CLASSES, OUTSIDE, PERSON
 from fner.text.tokens import tokenise_fields
 from fner.training.corpus import Labelled, align
@@ -34,7 +34,7 @@ def labelled(marked, types=CLASSES[1:]):
 
 def tag(model, text):
     tokens = tokenise_fields(["", text], "en")
-    found = zip(*segments(viterbi(model.lattice(tokens))), strict=True)
+    found = zip(*viterbi(model.lattice(tokens)), strict=True)
     return [(tokens.text[tokens.start[first] : tokens.end[stop - 1]], CLASSES[label]) for first, stop, label in found]
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice, viterbi
 from fner.tagging.posteriors import marginals, span_probabilities
+from fner.tagging.spans import OUTSIDE
 
 
 @st.composite
@@ -41,6 +42,10 @@ def score(lattice, path):
     return float(total)
 
 
+def segments(lattice):
+    return list(zip(*(column.tolist() for column in viterbi(lattice)), strict=True))
+
+
 def distribution(lattice, chain):
     paths = list(segmentations(*lattice.bounds[chain : chain + 2].tolist()))
     weights = np.exp([score(lattice, path) for path in paths])
@@ -50,12 +55,11 @@ def distribution(lattice, chain):
 @settings(max_examples=30)
 @given(lattices())
 def test_viterbi_finds_the_best_path(lattice):
-    found = viterbi(lattice)
+    best = []
     for chain in range(len(lattice.bounds) - 1):
         paths = distribution(lattice, chain)
-        for first, stop, label in max(paths, key=paths.get):
-            assert found.label[first:stop].tolist() == [label] * (stop - first)
-            assert found.begins[first:stop].tolist() == [True] + [False] * (stop - first - 1)
+        best += [segment for segment in max(paths, key=paths.get) if segment[2] != OUTSIDE]
+    assert segments(lattice) == best
 
 
 @settings(max_examples=15)
@@ -92,4 +96,4 @@ def test_a_very_long_chain_keeps_small_differences():
     scores[:, END] = scores[-1] = 0
     scores[-1, BEGIN, 3] = 0.01
     lattice = Lattice(scores, np.zeros((1, K + 1, K), np.float32), np.array([0, len(scores)], np.int32))
-    assert viterbi(lattice).label[-2:].tolist() == [0, 3]
+    assert segments(lattice) == [(len(scores) - 1, len(scores), 3)]

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from fner.tagging.discriminative import as_lattice
-from fner.tagging.lattice import IMPOSSIBLE, START
+from fner.tagging.lattice import IMPOSSIBLE, START, Lattice
 from fner.training.corpus import Labelled, align
 from fner.training.tagger import learner as module
 from fner.training.tagger.fitting import Plan, Source, _vocabulary
@@ -41,7 +40,7 @@ def test_gradients_match_finite_differences(name, monkeypatch):
     learner.weights.embedding[:] = random.normal(0, 0.3, learner.weights.embedding.shape)
     learner.weights.output[1:] *= 10
     lattices = []
-    monkeypatch.setattr(module, "as_lattice", lambda *given: lattices.append(as_lattice(*given)) or lattices[-1])
+    monkeypatch.setattr(module, "Lattice", lambda *given: lattices.append(Lattice(*given)) or lattices[-1])
 
     def loss():
         learner.gradients(data, 0)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fner.compiled import Floats, Indices, inlined, kernel
+from fner.compiled import Floats, Indices, allocating_kernel, inlined
 from fner.tagging.layout import Echoes
 from fner.tagging.network import CODE, HIDDEN, ROLES, role, window
 from fner.tagging.phrases import Phrases
 from fner.text.hashing import ABSENT
 
 
-@kernel
+@allocating_kernel
 def scatter(gradient: Floats, units: Indices, phrases: Phrases, paragraphs: Indices) -> Floats:
     """The reverse of `gather`: the gradient of each unit's rows, from that of the hidden layer."""
     edge = paragraphs[-1]
@@ -34,10 +34,10 @@ def _add(rows: Floats, unit: int, part: int, gradient: Floats, token: int) -> No
         rows[unit, part, column] += gradient[token, column]
 
 
-@kernel
-def unpool(gradient: Floats, gains: Floats, echoes: Echoes) -> Floats:
+@allocating_kernel
+def unpool(gradient: Floats, gains: Floats, echoes: Echoes, by_hidden: Floats) -> None:
     """The reverse of `echo_gains`: each member loses its own gradient, and the first at the maximum gets them all."""
-    unclaimed, result = np.zeros_like(gradient), np.empty_like(gradient)
+    unclaimed = np.zeros_like(gradient)
     for member, leader in enumerate(echoes.group):
         for column in range(HIDDEN):
             unclaimed[leader, column] += gradient[member, column]
@@ -45,11 +45,10 @@ def unpool(gradient: Floats, gains: Floats, echoes: Echoes) -> Floats:
         for column in range(HIDDEN):
             claimed = unclaimed[leader, column] * np.float32(gains[member, column] == 0)
             unclaimed[leader, column] -= claimed
-            result[member, column] = claimed - gradient[member, column]
-    return result
+            by_hidden[echoes.token[member], column] += claimed - gradient[member, column]
 
 
-@kernel
+@allocating_kernel
 def adagrad_rows(embedding: Floats, history: Floats, rows: Indices, gradient: Floats, rate: float) -> None:
     """AdaGrad with one accumulator a row, for the rows that each unit used."""
     for unit in range(len(rows)):
@@ -67,7 +66,7 @@ def adagrad_rows(embedding: Floats, history: Floats, rows: Indices, gradient: Fl
                     embedding[row, column] -= step * gradient[unit, column]
 
 
-@kernel
+@allocating_kernel
 def adam(weights: Floats, gradient: Floats, mean: Floats, square: Floats, rate: np.float32, decay: np.float32) -> None:
     """One step of AdamW on flat arrays. A warm-up of the rate stands in for the bias correction."""
     for index in range(len(weights)):

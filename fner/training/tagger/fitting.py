@@ -93,9 +93,8 @@ def _vocabulary(plan: Plan, lexicon: Lexicon) -> Hashes:
         for first in range(0, len(articles), _VOCABULARY_BATCH):
             tokens = tokenise([item.article for item in articles[first : first + _VOCABULARY_BATCH]], plan.language)
             layout = lay_out(tokens, lexicon)
-            for units in describe(tokens, layout, lexicon, distinct(layout.keys)[1]):
-                features = units.features.ravel()
-                seen.append(features[distinct(features)[1]])
+            features = describe(tokens, layout, lexicon, distinct(layout.keys)[1]).features.ravel()
+            seen.append(features[distinct(features)[1]])
     features, batches = np.unique(np.concatenate(seen), return_counts=True)
     # Some case states arise only in the other forms.
     return np.union1d(features[(batches > 1) & (features != NO_FEATURE)], state_features())

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import expit
 
-from fner.compiled import Floats, Hashes
+from fner.compiled import Floats, Hashes, Indices
 from fner.tagging.casing import SHAPE
-from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, as_lattice
+from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, one_path_each
 from fner.tagging.features import IDENTITY, MARKS, PREFIXES, STATE, describe, state_features
-from fner.tagging.lattice import K
+from fner.tagging.lattice import K, Lattice
 from fner.tagging.layout import lay_out
 from fner.tagging.lexicon import DIMENSIONS, Lexicon
 from fner.tagging.network import (
@@ -18,17 +18,17 @@ from fner.tagging.network import (
     HIDDEN,
     OUTPUTS,
     ROLES,
+    VECTOR_STEP,
     Inputs,
     Weights,
-    add_rows,
     echo_gains,
     encode,
     gather,
     look_up,
     read_out,
-    role_rows,
+    write_rows,
 )
-from fner.text.hashing import ABSENT, distinct, find_all, index_of
+from fner.text.hashing import ABSENT, distinct, sorted_index
 from fner.text.scanner import CAPITALISED, MIXED_CASE
 from fner.training.corpus import Aligned
 from fner.training.tagger.backward import adagrad_rows, adam, scatter, unpool
@@ -58,8 +58,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Gradients(NamedTuple):
     dense: Weights  # whose embedding is empty
-    inputs: list[Inputs]  # of words and of phrases
-    codes: list[Floats]
+    rows: Indices  # [units, columns] of the embedding
+    codes: Floats
 
 
 class Learner:
@@ -68,7 +68,7 @@ class Learner:
     def __init__(
         self, lexicon: Lexicon, features: Hashes, corpora: int, settings: Settings, random: np.random.Generator
     ) -> None:
-        self.lexicon, self.vocabulary = lexicon, index_of(features)
+        self.lexicon, self.vocabulary = lexicon, sorted_index(features)
         self.settings, self.random = settings, random
         self.weights = _initial_weights(len(features), random)
         plain = [state for state in range(256) if not CAPITALISED <= state & SHAPE <= MIXED_CASE]
@@ -81,7 +81,7 @@ class Learner:
 
     def start_from(self, model: Discriminative) -> None:
         """Takes over a model's weights. Its features must be among this learner's."""
-        self.weights.embedding[find_all(self.vocabulary, model.vocabulary.keys)] = (
+        self.weights.embedding[self.vocabulary.keys.searchsorted(model.vocabulary.keys)] = (
             model.weights.embedding * EMBEDDING_STEP
         )
         for own, given in zip(self.weights[1:], model.weights[1:], strict=True):
@@ -94,7 +94,7 @@ class Learner:
         for convention in self._conventions[1:2]:
             weights.output[0] += self.settings.blend * convention.weights[:-1]
             weights.output_bias[:] += self.settings.blend * convention.weights[-1]
-        return Discriminative(self.lexicon, index_of(self.vocabulary.keys[used]), weights)
+        return Discriminative(self.lexicon, sorted_index(self.vocabulary.keys[used]), weights)
 
     def step(self, data: Aligned, corpus: int, pace: float) -> None:
         """Learns from one small batch. `pace` scales the learning rates."""
@@ -104,8 +104,7 @@ class Learner:
         if corpus:
             own = np.vstack([found.dense.output[0], found.dense.output_bias])
             self._conventions[corpus].step(own, pace * settings.rate, settings.decay)
-        for inputs, codes in zip(found.inputs, found.codes, strict=True):
-            adagrad_rows(self.weights.embedding, self._history, inputs.rows, codes, pace * settings.embedding_rate)
+        adagrad_rows(self.weights.embedding, self._history, found.rows, found.codes, pace * settings.embedding_rate)
 
     def gradients(self, data: Aligned, corpus: int) -> Gradients:
         weights, layout = self.weights, lay_out(data.tokens, self.lexicon)
@@ -113,43 +112,47 @@ class Learner:
         output[0] += convention[:-1]
 
         units, places = distinct(layout.keys)
-        described = describe(data.tokens, layout, self.lexicon, places)
-        inputs = [self._thinned(look_up(kind, self.vocabulary, self.lexicon)) for kind in described]
-        codes = [self._dropped(encode(weights, kind, given)) for kind, given in enumerate(inputs)]
-        rows = np.concatenate([role_rows(weights, kind, given) for kind, given in enumerate(codes)])
-        hidden = self._dropped(gather(rows, units, layout.phrases, layout.paragraphs))
-        gains = [echo_gains(hidden, echoes) for echoes in layout.echoes]
-        scores = read_out(
-            output, weights.output_bias + convention[-1], hidden, [echoes.token for echoes in layout.echoes], gains
+        inputs = self._thinned(
+            look_up(describe(data.tokens, layout, self.lexicon, places), self.vocabulary, self.lexicon)
         )
+        codes, rows = self._dropped(encode(weights, inputs)), np.empty((len(places), ROLES, HIDDEN), np.float32)
+        write_rows(codes, inputs.words, weights.roles, np.inf, rows, np.arange(len(rows), dtype=np.int32))
+        hidden = np.empty((len(layout.states), HIDDEN), np.float32)
+        gather(rows, units, layout.phrases, layout.paragraphs, hidden)
+        echoes, gains = layout.echoes, echo_gains(self._dropped(hidden), layout.echoes)
+        scores, every = np.empty((len(hidden), 3, K), np.float32), np.arange(len(hidden), dtype=np.int32)
+        read_out(output, weights.output_bias + convention[-1], hidden, echoes, gains, every, scores)
 
-        lattice = as_lattice(scores, weights.transitions, layout.paragraphs)
+        lattice = Lattice(scores, one_path_each(weights.transitions), layout.paragraphs)
         slopes, inside = gradient(lattice, allowed_steps(data), self.settings.margin)
-        by_score = np.zeros_like(scores)
+        by_score = np.zeros((len(scores), OUTPUTS), np.float32)
         by_score[:, : 3 * K] = slopes.scores.reshape(-1, 3 * K)
         by_score *= np.abs(by_score) > _NEGLIGIBLE
 
         by_gate = _GATE_WEIGHT * (expit(hidden @ weights.gate[:-1] + weights.gate[-1]) - inside)
 
         by_hidden, by_output = by_score @ output[0].T + np.outer(by_gate, weights.gate[:-1]), [hidden.T @ by_score]
-        for matrix, echoes, gain in zip(output[1:], layout.echoes, gains, strict=True):
-            at_echoes = by_score[echoes.token]
-            by_output.append(gain.T @ at_echoes)
-            add_rows(by_hidden, echoes.token, unpool(at_echoes @ matrix.T, gain, echoes))
+        by_gain = np.empty_like(gains)
+        for half, matrix in enumerate(output[1:]):
+            at_echoes = by_score[echoes.token[chosen := echoes.half == half]]
+            by_output.append(gains[chosen].T @ at_echoes)
+            by_gain[chosen] = at_echoes @ matrix.T
+        unpool(by_gain, gains, echoes, by_hidden)
         by_row = scatter(self._through(by_hidden, hidden), units, layout.phrases, layout.paragraphs)
-        by_rows = np.split(by_row.reshape(-1, ROLES * HIDDEN), [len(codes[0])])
-        by_code = [self._through(by_rows[kind] @ weights.roles[kind].T, codes[kind]) for kind in range(2)]
+        by_row, kinds = by_row.reshape(-1, ROLES * HIDDEN), (slice(inputs.words), slice(inputs.words, None))
+        by_code = np.vstack([by_row[kind] @ roles.T for kind, roles in zip(kinds, weights.roles, strict=True)])
+        by_code, vectors = self._through(by_code, codes), inputs.vectors * VECTOR_STEP
         dense = Weights(
             embedding=weights.embedding[:0],
-            vectors=np.stack([inputs[kind].vectors.T @ by_code[kind] for kind in range(2)]),
-            code_bias=np.stack([slope.sum(axis=0) for slope in by_code]),
-            roles=np.stack([codes[kind].T @ by_rows[kind] for kind in range(2)]),
+            vectors=np.stack([vectors[kind].T @ by_code[kind] for kind in kinds]),
+            code_bias=np.stack([by_code[kind].sum(axis=0) for kind in kinds]),
+            roles=np.stack([codes[kind].T @ by_row[kind] for kind in kinds]),
             output=np.stack(by_output),
             output_bias=by_score.sum(axis=0),
             transitions=slopes.transitions.astype(np.float32),
             gate=np.append(by_gate @ hidden, by_gate.sum()),
         )
-        return Gradients(dense, inputs, by_code)
+        return Gradients(dense, inputs.rows, by_code)
 
     def _thinned(self, inputs: Inputs) -> Inputs:
         """Hides features for the whole batch, as they will be missing for a whole article in new text."""
@@ -161,7 +164,9 @@ class Learner:
         hidden[:, IDENTITY : IDENTITY + 1] |= draw < settings.identity_dropout
         hidden[:, PREFIXES:MARKS] |= draw < settings.affix_dropout
         hidden[:, MARKS:] |= draw < settings.lexicon_dropout
-        return Inputs(np.where(hidden, np.int32(ABSENT), rows), inputs.vectors * (draw >= settings.lexicon_dropout))
+        return Inputs(
+            np.where(hidden, np.int32(ABSENT), rows), inputs.vectors * (draw >= settings.lexicon_dropout), inputs.words
+        )
 
     def _dropped(self, values: Floats) -> Floats:
         """Dropout, in place. A random stretch of one long mask is much cheaper than fresh numbers."""

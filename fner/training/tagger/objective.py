@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Flags, Floats, kernel
+from fner.compiled import Flags, Floats, allocating_kernel
 from fner.tagging.lattice import BEGIN, CONTINUE, END, IMPOSSIBLE, K, Lattice
 from fner.tagging.posteriors import Marginals, marginals
 from fner.tagging.spans import OUTSIDE, Spans
@@ -19,7 +19,7 @@ def allowed_steps(data: Aligned) -> Flags:
     return allowed
 
 
-@kernel
+@allocating_kernel
 def _pin(allowed: Flags, spans: Spans) -> None:
     for first, stop, label in zip(spans.first, spans.stop, spans.label):  # noqa: B905 (Numba has no `strict`)
         allowed[first:stop] = False
@@ -40,7 +40,7 @@ def gradient(lattice: Lattice, allowed: Flags, margin: float) -> tuple[Marginals
     return Marginals(possible.scores - wanted.scores, possible.transitions - wanted.transitions), 1 - outside
 
 
-@kernel
+@allocating_kernel
 def _costs(allowed: Flags, margin: np.float32) -> Floats:
     """A margin for each token in a wrong class."""
     costs: Floats = np.zeros(allowed.shape, np.float32)

@@ -11,11 +11,23 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, kernel
+from fner.compiled import Floats, Hashes, Indices, allocating_kernel
+from fner.errors import ModelError
 from fner.languages import read_table
 from fner.records import ENTITY_TYPES
-from fner.tagging.lexicon import DIMENSIONS, EXTENDS, KEY_BITS, LONGEST_PHRASE, WHOLE, Lexicon
-from fner.text.hashing import mix
+from fner.tagging.lexicon import (
+    CAPITAL_SENSE,
+    DIMENSIONS,
+    EXTENDS,
+    KEY_BITS,
+    LONGEST_PHRASE,
+    LOWER_SENSE,
+    MARKING,
+    MOST_COLUMNS,
+    WHOLE,
+    Lexicon,
+)
+from fner.text.hashing import mix, sorted_index
 from fner.text.tokens import tokenise_fields
 from fner.training.corpus import Labelled
 
@@ -126,20 +138,22 @@ def rank_columns(words: Iterable[str]) -> list[Column]:
 
 def build_lexicon(language: str, columns: Sequence[Column], vectors: WordVectors | None) -> Lexicon:
     """Where spellings fold to one entry, the first in a column wins."""
+    if len(columns) > MOST_COLUMNS:
+        raise ModelError(f"the lexicon would have {len(columns)} columns, and {MOST_COLUMNS} fit. Join some lists.")
     vectors = vectors or WordVectors([], np.empty(0, np.int32), np.empty((0, DIMENSIONS), np.float32))
     keyed = [phrase_keys(list(names), language) for names in (vectors.words, *columns)]
     whole, prefixes = (np.concatenate(parts) for parts in zip(*keyed, strict=True))
     keys = np.union1d(whole, prefixes)
-    marks = np.zeros((len(keys), 1 + len(columns)), np.uint16)
-    marks[np.searchsorted(keys, whole), 0] |= WHOLE
-    marks[np.searchsorted(keys, prefixes), 0] |= EXTENDS
-    for number, column in enumerate(columns, 1):
-        marks[np.searchsorted(keys, keyed[number][0])[::-1], number] = list(column.values())[::-1]
+    kinds = WHOLE * np.isin(keys, whole) | EXTENDS * np.isin(keys, prefixes)
+    marks = np.zeros((len(keys) + 1, len(columns)), np.uint16)
+    for number, column in enumerate(columns):
+        marks[np.searchsorted(keys, keyed[number + 1][0])[::-1], number] = list(column.values())[::-1]
+    facts = np.zeros((len(marks), 3), np.int32)
+    marks, facts[:, MARKING] = np.unique(marks, axis=0, return_inverse=True)
     used, rows = np.unique(vectors.rows, return_inverse=True)
-    capitalised = np.array([word != word.lower() for word in vectors.words], np.intp)
-    senses = np.zeros((len(keys), 2), np.int32)
-    senses[np.searchsorted(keys, keyed[0][0])[::-1], capitalised[::-1]] = rows[::-1] + 1
-    return Lexicon.of(keys, marks, senses, _compress(vectors.table[used]))
+    sense = np.array([LOWER_SENSE if word == word.lower() else CAPITAL_SENSE for word in vectors.words], np.intp)
+    facts[np.searchsorted(keys, keyed[0][0])[::-1], sense[::-1]] = rows[::-1] + 1
+    return Lexicon(sorted_index(keys | kinds.astype(np.uint64)), facts, marks, _compress(vectors.table[used]))
 
 
 def phrase_keys(phrases: Sequence[str], language: str) -> tuple[Hashes, Hashes]:
@@ -148,7 +162,7 @@ def phrase_keys(phrases: Sequence[str], language: str) -> tuple[Hashes, Hashes]:
     return _chain(tokens.word, tokens.field_bounds)
 
 
-@kernel
+@allocating_kernel
 def _chain(word: Hashes, bounds: Indices) -> tuple[Hashes, Hashes]:
     whole, prefixes = np.zeros(len(bounds) - 1, np.uint64), np.zeros(len(word), np.uint64)
     for phrase in range(len(whole)):
