@@ -36,7 +36,7 @@ def command(
 
     pipeline = Pipeline(Options(model=model, tagger=tagger))
     for path in corpora:
-        for code, articles in read_by_language([path], language).items():
+        for code, articles in read_by_language([path], language, with_mentions=True).items():
             loaded = pipeline.load(code).tagger
             result = evaluate(loaded.tag, articles, code)
             if as_json:

@@ -46,10 +46,10 @@ def command(
     from fner.names.lexicon import NAMES, Lexicon
     from fner.tagging.tagger import load_tagger
     from fner.training.experiments import Experiment, agreement
-    from fner.training.focus import read_labelled
+    from fner.training.readers import read_by_language
 
     wanted = set(tables or TABLES)
-    for code, articles in read_labelled(corpora, language).items():
+    for code, articles in read_by_language(corpora, language).items():
         given = not tag and any(article.mentions for article in articles)
         click.echo(f"## {code}: {len(articles):,} articles, names {'as labelled' if given else 'from the tagger'}\n")
         voted = [table for number, table in enumerate(agreement(articles)) if str(2 + number % 2) in wanted]

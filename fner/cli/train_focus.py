@@ -29,10 +29,11 @@ def subcommand(
     are then learnt too. Use the result with `fner enrich --model OUTPUT`.
     """
     from fner.pipeline import Pipeline
-    from fner.training.focus import read_labelled, retrain, write_classifiers
+    from fner.training.focus import retrain, write_classifiers
+    from fner.training.readers import read_by_language
 
     pipeline = Pipeline(options)
-    for code, articles in read_labelled(corpora, language).items():
+    for code, articles in read_by_language(corpora, language).items():
         click.echo(f"{code}: training on {len(articles):,} articles", err=True)
         result = retrain(articles, code, pipeline, from_scratch=from_scratch, seed=seed)
         if result.missed:

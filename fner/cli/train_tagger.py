@@ -43,7 +43,7 @@ def subcommand(
     from fner.training.own_tagger import hold_out, train_counted, train_own
     from fner.training.readers import read_by_language
 
-    for code, articles in read_by_language(corpora, language).items():
+    for code, articles in read_by_language(corpora, language, with_mentions=True).items():
         try:
             (output / code).mkdir(parents=True, exist_ok=True)
         except OSError as error:

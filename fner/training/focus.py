@@ -1,17 +1,15 @@
 """Trains the models that follow the tagger: the lexicon of names and the four focus classifiers."""
 
 import random
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from fner.compiled import Flags
-from fner.errors import ArticleError, CorpusError
+from fner.errors import CorpusError
 from fner.feeds import clean
 from fner.focus.classifier import Classifier, part
 from fner.focus.features import EVERY_SECTION, paper_features
@@ -114,20 +112,6 @@ def write_classifiers(classifiers: Classifiers, folder: Path, language: str) -> 
 
 def evaluate(classifier: Classifier, batches: Iterable[Examples]) -> Score:
     return Score().plus(*(batch.score(classifier.judge(batch.scene, batch.idf).focused) for batch in batches))
-
-
-def read_labelled(paths: Iterable[Path], language: str | None) -> dict[str, list[Labelled]]:
-    """The articles of each language. `language` is for those that state none."""
-    by_language = defaultdict(list)
-    for path in paths:
-        for number, article in enumerate(read_corpus(path), 1):
-            try:
-                settled = clean(replace(article.article, language=article.language or language)).article
-            except ArticleError as error:
-                raise CorpusError(f"{path}, article {number}: {error}") from error
-            if settled.language and (settled.title or settled.body):
-                by_language[settled.language].append(replace(article, language=settled.language))
-    return by_language
 
 
 def read_examples(

@@ -4,13 +4,14 @@ import gzip
 import json
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from fner.errors import CorpusError
-from fner.languages import LANGUAGES
+from fner.errors import ArticleError, CorpusError
+from fner.feeds import clean
 from fner.training.conll import read_conll
 from fner.training.corpus import Labelled
 from fner.training.labels import MalformedError, with_types
@@ -37,21 +38,27 @@ def read_corpus(path: Path) -> list[Labelled]:
     return with_types(articles)
 
 
-def read_by_language(paths: Sequence[Path], default: str | None) -> dict[str, list[Labelled]]:
-    """The articles of corpora that label mentions. `default` is the language of those that state none."""
+def read_by_language(
+    paths: Iterable[Path], default: str | None, *, with_mentions: bool = False
+) -> dict[str, list[Labelled]]:
+    """The articles of each language. One that states none is in `default`, or with no default is detected.
+
+    Corpora `with_mentions` are often single sentences, which are too short for that, so they must state it.
+    """
     groups: dict[str, list[Labelled]] = {}
     for path in paths:
         articles = read_corpus(path)
-        if not any(article.mentions for article in articles):
+        if with_mentions and not any(article.mentions for article in articles):
             raise CorpusError(f"{path}: labels no names or values.")
-        for article in articles:
-            if (language := article.language or default) is None:
-                raise CorpusError(f"{path}: does not say what language it is in. Give --language.")
-            if language not in LANGUAGES:
-                raise CorpusError(
-                    f"{path}: has an article in {language!r}, which is not one of {', '.join(LANGUAGES)}."
-                )
-            groups.setdefault(language, []).append(article)
+        if with_mentions and not (default or all(article.language for article in articles)):
+            raise CorpusError(f"{path}: does not say what language it is in. Give --language.")
+        for number, article in enumerate(articles, 1):
+            try:
+                language = clean(replace(article.article, language=article.language or default)).article.language
+            except ArticleError as error:
+                raise CorpusError(f"{path}, article {number}: {error}") from error
+            if language:
+                groups.setdefault(language, []).append(replace(article, language=language))
     return groups
 
 
