@@ -54,12 +54,12 @@ def enriching(pipeline: Pipeline, make: Maker, scale: int) -> Trial:
     return Trial(articles, lambda: sum(map(len, map(fner.to_json, pipeline.pipe(map(msgspec.json.decode, lines))))))
 
 
-def running(arguments: Sequence[object], path: Path, lines: Sequence[bytes], size: int, scale: int) -> Trial:
+def running(arguments: Sequence[str], path: Path, lines: Sequence[bytes], size: int, scale: int) -> Trial:
     """A command, on a file of the first `size * scale` lines."""
     path.write_bytes(b"\n".join(chosen := lines[: size * scale]))
 
     def run() -> None:
-        if (result := CliRunner().invoke(fner_command, list(map(str, (*arguments, path))))).exit_code:
+        if (result := CliRunner().invoke(fner_command, [*arguments, str(path)])).exit_code:
             raise SystemExit(f"fner {arguments[0]} failed: {result.stderr or result.exception}")
 
     return Trial([msgspec.json.decode(line, type=Article) for line in chosen], run)
@@ -127,14 +127,15 @@ def cases(corpora: Path | None, folder: Path) -> Iterator[Case]:
     records = list(map(fner.to_json, pipeline.pipe(mixed)))
     for name, growth, make in article_cases(news, mixed):
         yield Case(name, growth, partial(enriching, pipeline, make))
-    for arguments in (("track",), ("search", "China"), ("report",)):
-        trial = partial(running, arguments, folder / "records.jsonl", records, len(records) // 10)
-        yield Case(f"`fner {arguments[0]}`", "articles", trial)
+    for command in ("track", "search China", "report"):
+        trial = partial(running, command.split(), folder / "records.jsonl", records, len(records) // 10)
+        yield Case(f"`fner {command}`", "articles", trial)
     if corpora:
         labelled = gzip.decompress((corpora / "en" / "news.train.jsonl.gz").read_bytes()).splitlines()
-        for model in ("tagger", "focus"):
-            trial = partial(running, ("train", model, "--output", folder), folder / "labelled.jsonl", labelled, 30)
-            yield Case(f"`fner train {model}`, 300 articles", "articles", trial, runs=1)
+        for model in ("tagger --passes 3", "focus"):
+            arguments = ("train", *model.split(), "--output", str(folder))
+            trial = partial(running, arguments, folder / "labelled.jsonl", labelled, len(labelled) // 10)
+            yield Case(f"`fner train {model}`", "articles", trial, runs=1)
 
 
 def measure(case: Case, scale: int) -> tuple[float, int, int]:
