@@ -1,5 +1,6 @@
 """How sequential loops are compiled, and the array types that they take."""
 
+import math
 import re
 import zlib
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 from numba.extending import register_jitable
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Indices = NDArray[np.int32]
 Hashes = NDArray[np.uint64]
@@ -21,6 +22,7 @@ Flags = NDArray[np.bool_]
 Records = NDArray[Any]  # of a structured type, whose fields a kernel reads as attributes
 Record = Any  # one of them
 
+_LINE = 64  # bytes
 _IMPORT = re.compile(rb"^from (fner[\w.]*) import", re.MULTILINE)
 
 Arguments = ParamSpec("Arguments")
@@ -51,6 +53,18 @@ def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 def between(first: int, stop: int) -> range:
     """A range of places that the compiler knows to be no negative indices, so that their loop can be vectorised."""
     return range(max(int(first), 0), int(stop))
+
+
+def aligned_empty(shape: tuple[int, ...], kind: DTypeLike) -> NDArray[Any]:
+    """An array that starts at a line of the processor's cache. A vector that straddles two lines is read twice."""
+    room = np.empty(math.prod(shape) * np.dtype(kind).itemsize + _LINE, np.uint8)
+    return np.ndarray(shape, kind, room, -room.__array_interface__["data"][0] % _LINE)
+
+
+def aligned(array: NDArray[Any]) -> NDArray[Any]:
+    copy = aligned_empty(array.shape, array.dtype)
+    copy[...] = array
+    return copy
 
 
 def _cached(function: Callable[Arguments, Result], allocates: bool) -> Callable[Arguments, Result]:

@@ -23,13 +23,14 @@ _INT32 = ir.IntType(32)
 class _VectorType(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, lanes: int) -> None:
         self.dtype, self.lanes, self.is_float = dtype, lanes, isinstance(dtype, types.Float)
+        self.width = 1 << (lanes - 1).bit_length()  # LLVM takes any other width apart at each branch
         super().__init__(f"vector({dtype}, {lanes})")
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _VectorType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.lanes))
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.width))
 
 
 def _primitive(typing: Callable[..., _Typing]) -> Callable[..., Any]:
@@ -56,7 +57,8 @@ def load(array: Any, index: Any, lanes: Any) -> _Typing:
 
     def emit(context: Any, builder: Any, items: Any, place: Any, _: Any) -> Any:
         pointer = _address(context, builder, array, items, index, place)
-        return builder.load(builder.bitcast(pointer, context.get_value_type(kind).as_pointer()), align=1)
+        exact = ir.VectorType(context.get_value_type(kind.dtype), kind.lanes)
+        return _resized(builder, builder.load(builder.bitcast(pointer, exact.as_pointer()), align=1), kind.width)
 
     return kind, emit
 
@@ -66,7 +68,7 @@ def store(array: Any, index: Any, vector: Any) -> _Typing:
     """Writes the lanes from `array[index]` on, converted to the array's type."""
 
     def emit(context: Any, builder: Any, items: Any, place: Any, lanes: Any) -> None:
-        lanes = _converted(context, builder, lanes, vector, array.dtype)
+        lanes = _resized(builder, _converted(context, builder, lanes, vector, array.dtype), vector.lanes)
         pointer = _address(context, builder, array, items, index, place)
         builder.store(lanes, builder.bitcast(pointer, lanes.type.as_pointer()), align=1)
 
@@ -94,7 +96,7 @@ def fill(number: Any, lanes: Any) -> _Typing:
 @_primitive
 def head(vector: Any, lanes: Any) -> _Typing:
     kind = _VectorType(vector.dtype, lanes.literal_value)
-    return kind, lambda _, builder, value, __: _shuffled(builder, value, list(range(kind.lanes)))
+    return kind, lambda _, builder, value, __: _resized(builder, value, kind.width)
 
 
 @_primitive
@@ -116,7 +118,7 @@ def total(vector: Any) -> _Typing:
     """The sum of the lanes, in an order that is fixed when the kernel is compiled."""
 
     def emit(_: Any, builder: Any, value: Any) -> Any:
-        item = value.type.element
+        item, value = value.type.element, _resized(builder, value, vector.lanes)
         if vector.is_float:
             return _call(
                 builder, f"llvm.vector.reduce.fadd.{_name(value)}", item, item(-0.0), value, fastmath="reassoc"
@@ -133,7 +135,9 @@ def _compared(symbol: str, keeps_lanes: bool) -> Callable[..., Any]:
             holds = (builder.fcmp_ordered if left.is_float else builder.icmp_signed)(symbol, one, other)
             if keeps_lanes:
                 return builder.select(holds, one, other)
-            return builder.zext(builder.bitcast(holds, ir.IntType(left.lanes)), ir.IntType(64))
+            return builder.zext(
+                builder.bitcast(_resized(builder, holds, left.lanes), ir.IntType(left.lanes)), ir.IntType(64)
+            )
 
         return left if keeps_lanes else types.int64, emit
 
@@ -202,11 +206,14 @@ def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: _Vector
         return value
     blank = context.get_value_type(kind)(ir.Undefined)
     first = builder.insert_element(blank, context.cast(builder, value, given, kind.dtype), _INT32(0))
-    return _shuffled(builder, first, [0] * kind.lanes)
+    return builder.shuffle_vector(first, blank, ir.VectorType(_INT32, kind.width)(None))
 
 
-def _shuffled(builder: Any, value: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(value, value, ir.VectorType(_INT32, len(lanes))(lanes))
+def _resized(builder: Any, value: Any, width: int) -> Any:
+    """The first lanes of `value`, and undefined ones after them."""
+    lanes = [min(lane, value.type.count) for lane in range(width)]
+    mask = ir.VectorType(_INT32, width)(lanes)
+    return value if width == value.type.count else builder.shuffle_vector(value, value.type(ir.Undefined), mask)
 
 
 def _converted(context: Any, builder: Any, value: Any, given: _VectorType, dtype: Any) -> Any:

@@ -4,7 +4,7 @@ from threading import Lock
 
 import numpy as np
 
-from fner.compiled import Floats, Indices
+from fner.compiled import Floats, Indices, aligned, aligned_empty
 from fner.models import Arrays
 from fner.tagging.features import describe
 from fner.tagging.gate import Gate, close_edges, pass_gate
@@ -18,9 +18,7 @@ from fner.text.hashing import SortedIndex, sorted_index
 from fner.text.tokens import Tokens
 
 EMBEDDING_STEP = 1 / 32  # the embedding is stored as int8 multiples of this
-_ROW_STEP = (
-    1 / 28
-)  # rows are int8 multiples of this, which clips fewer than one in a thousand; the hidden layer is int16
+_ROW_STEP = 1 / 28  # rows are int8 multiples of this, which clips fewer than one in a thousand
 _ROW_LIMIT = 127.0
 
 
@@ -28,8 +26,8 @@ class Discriminative:
     def __init__(self, lexicon: Lexicon, vocabulary: SortedIndex, weights: Weights) -> None:
         self.lexicon = lexicon
         self.vocabulary = vocabulary
-        self.weights = weights
-        self._roles, self._output = weights.roles / _ROW_STEP, weights.output * _ROW_STEP
+        self.weights = Weights._make(map(aligned, weights))
+        self._roles, self._output = aligned(weights.roles / _ROW_STEP), aligned(weights.output * _ROW_STEP)
         self._gate, self._transitions = Gate.of(weights.gate, _ROW_STEP), one_path_each(weights.transitions)
         self._cache = RowCache()
         self._cache_lock = Lock()
@@ -47,7 +45,7 @@ class Discriminative:
                 encode(self.weights, inputs, EMBEDDING_STEP), inputs.words, self._roles, _ROW_LIMIT, rows, places
             )
 
-        hidden = np.empty((len(tokens.word), HIDDEN), np.int16)
+        hidden = aligned_empty((len(tokens.word), HIDDEN), np.int16)
         with self._cache_lock:
             gather(*self._cache.fetch(layout.keys, compute), layout.phrases, layout.paragraphs, hidden)
         kept, gains = pass_gate(hidden, self._gate, layout.paragraphs), echo_gains(hidden, layout.echoes)

@@ -5,14 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Hashes, Indices, kernel
+from fner.compiled import Codes, Hashes, Indices, aligned_empty, kernel
 from fner.tagging.network import HIDDEN, ROLES
 from fner.text.hashing import ABSENT, AHEAD, HashIndex, distinct, empty_slots, enter, home_slot, slot_of
 from fner.vectors import prefetch
 
 Rows = NDArray[np.int8]  # [units, ROLES, HIDDEN]
 
-_LINE = 64  # bytes that the processor fetches at once
 _FREE = np.iinfo(np.uint8).max  # the age of a place that holds nothing
 
 
@@ -21,7 +20,8 @@ class RowCache:
 
     def __init__(self, capacity: int = 2**16) -> None:
         self._index = HashIndex(np.empty(capacity, np.uint64), empty_slots(capacity))
-        self._rows = _empty_rows(capacity)
+        self._rows = aligned_empty((capacity, ROLES, HIDDEN), np.int8)
+        self._rows.fill(0)  # so that the memory is taken now, rather than in stalls while articles wait
         self._ages = np.full(capacity, _FREE, np.uint8)  # how many evictions each place has gone unused for
         self._free = np.arange(capacity, dtype=np.int32)
 
@@ -33,7 +33,7 @@ class RowCache:
         capacity = len(self._ages)
         if 2 * len(keys) > capacity:  # one huge article, which gets a table of its own
             places, firsts = distinct(keys)
-            compute(firsts, rows := _empty_rows(len(firsts)), places[firsts])
+            compute(firsts, rows := aligned_empty((len(firsts), ROLES, HIDDEN), np.int8), places[firsts])
             return rows, places
         if len(keys) > len(self._free):
             self._evict(len(keys) + capacity // 4)
@@ -54,12 +54,6 @@ class RowCache:
         self._ages[self._free] = _FREE
         self._index.slots.fill(ABSENT)
         enter(self._index, kept)
-
-
-def _empty_rows(units: int) -> Rows:
-    """Each row lies in one line of the processor's cache."""
-    room = np.empty(units * ROLES * HIDDEN + _LINE, np.int8)
-    return room[-room.ctypes.data % _LINE :][: units * ROLES * HIDDEN].reshape(units, ROLES, HIDDEN)
 
 
 @kernel

@@ -20,7 +20,8 @@ _KINDS = {"Ll": LOWER, "Lo": LOWER, "Lm": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd":
 _KINDS |= {"Zs": SPACE, "Cc": SPACE, "Cf": INVISIBLE, "Zl": NEWLINE, "Zp": NEWLINE}
 _IDEOGRAPHS = ((0x3005, 0x3008), (0x3041, 0x30FB), (0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, 0x323B0))
 _LOOK_ALIKES = dict(zip("’‘ʼ´‐‑−•‧・･∙", "''''---·····", strict=True))
-_BASIC_PLANE = 0x10000
+_HANGUL = (0xAC00, 0xD7A4)
+_VARIED = ((0, 0x3400), (0xA000, 0xAC00), (0xD7A4, 0xD800), (0xF900, 0x10000))  # the rest is read as it stands
 _CODE_SPACE = 0x110000
 
 
@@ -64,15 +65,17 @@ def alphabet(language: str) -> Alphabet:
 
 @cache
 def _common_alphabet() -> Alphabet:
-    characters = [chr(point) for point in range(_BASIC_PLANE)]
+    points = np.concatenate([np.arange(*block, dtype=np.uint32) for block in _VARIED])
+    characters = list(map(chr, points.tolist()))
     kind = np.full(_CODE_SPACE, SYMBOL, np.uint8)
-    kind[:_BASIC_PLANE] = [_KINDS.get(unicodedata.category(character), SYMBOL) for character in characters]
+    kind[points] = [_KINDS.get(category, SYMBOL) for category in map(unicodedata.category, characters)]
+    kind[slice(*_HANGUL)] = LOWER
     for first, stop in _IDEOGRAPHS:
         kind[first:stop] = IDEOGRAPH
     kind[code_points("\n\f\x85")] = NEWLINE
     kind[code_points("ʼ")] = SYMBOL
     folded = np.arange(_CODE_SPACE, dtype=np.uint32)
-    folded[:_BASIC_PLANE] = code_points("".join(map(_fold_character, characters)))
+    folded[points] = code_points("".join(map(_fold_character, characters)))
     return Alphabet(kind, folded)
 
 
