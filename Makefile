@@ -17,8 +17,12 @@ chaos: servers
 	$(BIN)/python -m deploy.chaos
 	$(BIN)/python -m deploy.chaos --brokers 3 --articles 20000 --faults 6
 
-bench: peers
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.speed $(CORPORA)
+bench: export OMP_NUM_THREADS = 1
+bench: export OPENBLAS_NUM_THREADS = 1
+bench: peers servers
+	@for part in speed command worker stages scaling; do echo; $(BIN)/python -m benchmarks.$$part $(CORPORA) || exit; done
+	@echo; $(BIN)/python -m benchmarks.worker --soak 1000000
+	@$(if $(CORPORA),echo; $(BIN)/python -m benchmarks.frontier $(CORPORA) .cache/frontier.png)
 
 models: peers
 	$(if $(CORPORA),,$(error Give the folder of corpora: make models CORPORA=FOLDER))

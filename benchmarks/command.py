@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.peers import PACKAGES, SPACY_MODELS
-from benchmarks.speed import read_lines
+from benchmarks.peers import SPACY_MODELS, spacy_folder
+from benchmarks.texts import read_lines
 from fner.languages import LANGUAGES
 
 RUNS = 3
@@ -52,10 +52,6 @@ def in_turn(*programs: Program) -> list[float]:
 
 def row(what: str, language: str, ours: str, peer: str, theirs: str, ratio: float) -> None:
     print(f"| {what} | {language} | {ours} | {peer} | {theirs} | {ratio:.2f} |", flush=True)
-
-
-def spacy_folder(name: str) -> Path:
-    return next(PACKAGES.glob(f"**/{name}-*/config.cfg")).parent
 
 
 def start_up(language: str, one: Path) -> None:

@@ -63,7 +63,7 @@ def conditions(corpora: Path, split: str) -> Iterator[Table]:
             ],
             "a billion with none of these names": [Counts(10**9, [1] * len(asked)) for asked in keys],
         }
-        runs = {name: (articles, pipeline.finish(analysis, counts)) for name, counts in tables.items()}
+        runs = {name: (articles, list(pipeline.finish(analysis, counts))) for name, counts in tables.items()}
         for name, cut in (("no title", untitled(articles)), ("title and one sentence", briefs(articles, language))):
             runs[name] = (cut, _enrich(pipeline, cut))
         rows += [[name, language, _score(*run).f1, _score(*run, _baseline).f1] for name, run in runs.items()]

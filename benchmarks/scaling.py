@@ -5,7 +5,6 @@ of enriching ordinary English articles, and its growth is 10 where the cost is l
 """
 
 import gc
-import gzip
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +22,7 @@ from msgspec.structs import replace
 import fner
 from benchmarks.feeds import dressed
 from benchmarks.measuring import cpu_seconds
-from benchmarks.speed import read_lines
+from benchmarks.texts import as_articles, read_lines
 from fner.cli import main as fner_command
 from fner.feeds import clean
 from fner.languages import LANGUAGES
@@ -119,10 +118,7 @@ def article_cases(news: dict[str, list[Article]], mixed: list[Article]) -> Itera
 
 def cases(corpora: Path | None, folder: Path) -> Iterator[Case]:
     pipeline = fner.load()
-    news = {
-        language: [msgspec.json.decode(line, type=Article) for line in read_lines(corpora, language)]
-        for language in LANGUAGES
-    }
+    news = {language: as_articles(read_lines(corpora, language), language) for language in LANGUAGES}
     mixed = list(filter(None, chain.from_iterable(zip_longest(*news.values()))))
     records = list(map(fner.to_json, pipeline.pipe(mixed)))
     for name, growth, make in article_cases(news, mixed):
@@ -131,7 +127,7 @@ def cases(corpora: Path | None, folder: Path) -> Iterator[Case]:
         trial = partial(running, command.split(), folder / "records.jsonl", records, len(records) // 10)
         yield Case(f"`fner {command}`", "articles", trial)
     if corpora:
-        labelled = gzip.decompress((corpora / "en" / "news.train.jsonl.gz").read_bytes()).splitlines()
+        labelled = read_lines(corpora, "en", "news.train")
         for model in ("tagger --passes 3", "focus"):
             arguments = ("train", *model.split(), "--output", str(folder))
             trial = partial(running, arguments, folder / "labelled.jsonl", labelled, len(labelled) // 10)

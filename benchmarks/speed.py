@@ -1,87 +1,106 @@
 """The library's speed beside its peers: `python -m benchmarks.speed [CORPORA]`.
 
-Every run of ours starts from freshly loaded models and reads each article once, so no cache has seen the text.
+Every run of ours starts from freshly loaded models and reads each article once, so no cache has seen the text. It is
+timed twice: as a running service would be, after other news, and with empty caches.
 """
 
-import gzip
+import gc
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import msgspec
 
 import fner
 from benchmarks.measuring import cpu_seconds
-from benchmarks.peers import crfsuite_rate, rjieba_rate, spacy_rate
+from benchmarks.peers import SPACY_MODELS, Crfsuite, Peer, Rjieba, Spacy, rate
+from benchmarks.texts import as_articles, other_news, read_lines
 from fner.languages import LANGUAGES
+from fner.options import TaggerName
 from fner.pipeline import BATCH_CHARACTERS, Pipeline
 from fner.records import Article
 from fner.text.tokens import tokenise
 
-SAMPLES = Path(__file__).parents[1] / "samples" / "articles.jsonl"
-RUNS = 3
-
-Work = Callable[[Pipeline, Sequence[bytes], Sequence[Article]], None]
+RUNS = 5
 
 
-def tagging(pipeline: Pipeline, _: Sequence[bytes], articles: Sequence[Article]) -> None:
-    language = str(articles[0].language)
+class Corpus(NamedTuple):
+    language: str
+    lines: Sequence[bytes]
+    articles: Sequence[Article]
+    earlier: Sequence[Article]  # other news
+
+    @classmethod
+    def read(cls, corpora: Path | None, language: str) -> "Corpus":
+        articles = as_articles(lines := read_lines(corpora, language), language)
+        return cls(language, lines, articles, other_news(corpora, language, articles))
+
+
+Work = Callable[[Pipeline, Corpus], None]
+
+
+def tagging(pipeline: Pipeline, corpus: Corpus) -> None:
+    language, _, articles, _ = corpus
     step = max(1, len(articles) * BATCH_CHARACTERS // sum(len(article.body) for article in articles))
     for first in range(0, len(articles), step):
         pipeline.load(language).tagger.tag(tokenise(articles[first : first + step], language))
 
 
-def whole_pipeline(pipeline: Pipeline, lines: Sequence[bytes], _: Sequence[Article]) -> None:
-    for record in pipeline.pipe(map(msgspec.json.decode, lines)):
+def whole_pipeline(pipeline: Pipeline, corpus: Corpus) -> None:
+    for record in pipeline.pipe(map(msgspec.json.decode, corpus.lines)):
         fner.to_json(record)
 
 
-def one_at_a_time(pipeline: Pipeline, _: Sequence[bytes], articles: Sequence[Article]) -> None:
-    for article in articles:
+def one_at_a_time(pipeline: Pipeline, corpus: Corpus) -> None:
+    for article in corpus.articles:
         pipeline(article)
 
 
-def our_rate(work: Work, lines: Sequence[bytes], articles: Sequence[Article]) -> float:
-    pipeline = fner.load()
-    pipeline(articles[-1])
-    return len(lines) / cpu_seconds(lambda: work(pipeline, lines, articles))
+def pipeline_after(earlier: Sequence[Article], tagger: TaggerName = "discriminative") -> Pipeline:
+    """One that remembers these articles' words and phrases, and no others."""
+    for thing in gc.get_objects():
+        if hasattr(type(thing), "cache_parameters") and thing.cache_parameters()["maxsize"]:
+            thing.cache_clear()
+    pipeline = fner.load(tagger=tagger)
+    for _ in pipeline.pipe(earlier):
+        pass
+    return pipeline
 
 
-def compare(name: str, work: Work, peer: str, peer_rate: Callable[[], float], lines: Sequence[bytes]) -> None:
+def our_rate(work: Work, corpus: Corpus, earlier: Sequence[Article]) -> float:
+    return len(corpus.lines) / cpu_seconds(partial(work, pipeline_after(earlier), corpus))
+
+
+def compare(corpus: Corpus, peer: Peer, works: dict[str, Work]) -> None:
     """We and the peer take turns, so that a change in the machine's load falls on both."""
-    articles = [msgspec.json.decode(line, type=Article) for line in lines]
-    runs = [(our_rate(work, lines, articles), peer_rate()) for _ in range(RUNS)]
-    ours, theirs = map(median, zip(*runs, strict=True))
-    print(
-        f"| {name} | {articles[0].language} | {ours:,.0f} | {peer} | {theirs:,.1f} | {ours / theirs:.1f} |", flush=True
-    )
-
-
-def read_lines(corpora: Path | None, language: str) -> list[bytes]:
-    if corpora:
-        return gzip.decompress((corpora / language / "bench.jsonl.gz").read_bytes()).splitlines()
-    lines = SAMPLES.read_bytes().splitlines()
-    return [line for line in lines if fner.load()(msgspec.json.decode(line)).language == language] * 100
-
-
-def measure(language: str, lines: Sequence[bytes]) -> None:
-    articles = [msgspec.json.decode(line, type=Article) for line in lines]
-    if language == "en":
-        compare("Tagging", tagging, "python-crfsuite", lambda: crfsuite_rate(articles, articles[:50]), lines)
-    if language == "zh":
-        compare("Tagging", tagging, "rjieba", lambda: rjieba_rate(articles), lines)
-    compare("Whole pipeline", whole_pipeline, "spaCy", lambda: spacy_rate(articles, language), lines)
-    compare("One at a time", one_at_a_time, "spaCy", lambda: spacy_rate(articles, language), lines)
+    theirs, ours = [], []
+    for _ in range(RUNS):
+        theirs.append(rate(peer, corpus.articles))
+        starts = corpus.earlier, corpus.earlier[:1]
+        ours.append([[our_rate(work, corpus, earlier) for earlier in starts] for work in works.values()])
+    for name, runs in zip(works, zip(*ours, strict=True), strict=True):
+        warm, cold, its = *map(median, zip(*runs, strict=True)), median(theirs)
+        cells = f"{warm:,.0f} | {peer.name} | {its:,.1f} | {warm / its:.1f} | {cold / its:.1f}"
+        print(f"| {name} | {corpus.language} | {cells} |", flush=True)
 
 
 def main(corpora: Path | None) -> None:
     if corpora is None:
         print("No corpora were given, so the samples stand in. They are short and repeated, which skews the ratios.\n")
-    print("| What | Language | Articles/s | Peer | Its articles/s | Ratio |\n|---|---|--:|---|--:|--:|")
+    print("| What | Language | Articles/s | Peer | Its articles/s | Ratio | With empty caches |")
+    print("|---|---|--:|---|--:|--:|--:|")
     for language in LANGUAGES:
-        if lines := read_lines(corpora, language):
-            measure(language, lines)
+        corpus = Corpus.read(corpora, language)
+        if language == "en":
+            compare(corpus, Crfsuite(corpora, language), {"Tagging": tagging})
+        if language == "zh":
+            compare(corpus, Rjieba(), {"Tagging": tagging})
+        compare(
+            corpus, Spacy(SPACY_MODELS[language]), {"Whole pipeline": whole_pipeline, "One at a time": one_at_a_time}
+        )
 
 
 if __name__ == "__main__":

@@ -2,23 +2,20 @@
 
 import re
 import sys
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 import fner
-from benchmarks.peers import load_spacy
+from benchmarks.peers import SPACY_MODELS, Spacy, as_tagger
 from fner.languages import LANGUAGES
-from fner.records import EntityType, ValueType
 from fner.tagging.spans import Spans
 from fner.tagging.tagger import PARTS, load_tagger
 from fner.text.tokens import Tokens
-from fner.training.corpus import Labelled, align
+from fner.training.corpus import Labelled
 from fner.training.evaluation import Tag, evaluate
 from fner.training.recipes import read_named
 from fner.training.tagger.variation import as_speech, in_capitals, unchanged, with_title_case_headline
@@ -33,42 +30,7 @@ FORMS = {
 BANDS = (0, 0.5, 0.7, 0.9, 0.97, 1.01)
 _CORE = re.compile(r"(?:(?:the|el|la|los|las)\s+)?(.+?)(?:['’]s?)?", re.IGNORECASE | re.DOTALL)
 
-SPACY_MODELS = {"en": "en_core_web_lg", "zh": "zh_core_web_sm", "es": "es_core_news_md"}
-SPACY_CLASSES: dict[EntityType | ValueType, str] = {
-    "PERSON": "PERSON PER",
-    "ORGANIZATION": "ORG",
-    "LOCATION": "GPE LOC FAC",
-    "PROPER": "NORP PRODUCT EVENT WORK_OF_ART LAW LANGUAGE MISC",
-    "DATE": "DATE",
-    "TIME": "TIME",
-    "MONEY": "MONEY",
-    "PERCENT": "PERCENT",
-}
-
-
-def spacy_tagger(language: str) -> Tag:
-    """spaCy with our classes, and with one type for a name in an article."""
-    model = load_spacy(SPACY_MODELS[language])
-    classes = {label: ours for ours, labels in SPACY_CLASSES.items() for label in labels.split()}
-
-    def read(title: str, body: str) -> Labelled:
-        found = [
-            (field, span, classes[span.label_])
-            for field, text in (("title", title), ("body", body))
-            for span in model(text).ents
-            if span.label_ in classes
-        ]
-        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for _, span, label in found:
-            votes[span.text][label] += 1
-        mentions: Any = [(field, s.start_char, s.end_char, votes[s.text].most_common(1)[0][0]) for field, s, _ in found]
-        return Labelled(title=title, body=body, mentions=tuple(mentions))
-
-    def tag(tokens: Tokens) -> Spans:
-        fields = [tokens.text[start : end - 1] for start, end in pairwise(tokens.field_offsets)]
-        return align(list(map(read, fields[::2], fields[1::2])), language).spans
-
-    return tag
+COMPARED = SPACY_MODELS | {"en": "en_core_web_lg"}
 
 
 def lenient_f1(tag: Tag, articles: Sequence[Labelled], language: str) -> dict[str, float]:
@@ -104,7 +66,9 @@ def accuracy(corpora: Path, with_spacy: bool) -> None:
     for name in CORPORA:
         language, articles = name[:2], read_named(corpora, [f"{name}.test"])
         taggers: dict[str, Tag] = {estimator: load_tagger(language, estimator).tag for estimator in PARTS}
-        for label, tag in (taggers | ({"spaCy": spacy_tagger(language)} if with_spacy else {})).items():
+        if with_spacy:
+            taggers["spaCy"] = as_tagger(Spacy(COMPARED[language]), language)
+        for label, tag in taggers.items():
             scores = lenient_f1(tag, articles, language)
             others = [scores.get(group, "") if name.endswith("news") else "" for group in ("PROPER", "values")]
             row(name, label, scores["names"], *others)

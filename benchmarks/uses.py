@@ -111,7 +111,7 @@ def summarising(corpora: Path, split: str) -> Iterator[str]:
     for name in ("writer-summaries.dev", *(("writer-summaries.test", "gum.test") if split == "test" else ())):
         articles = [article for article in read_corpus(corpora / f"en/{name}.jsonl.gz") if article.summaries]
         analysis = pipeline.analyse([clean(article.article) for article in articles])
-        records = pipeline.finish(analysis, pipeline.table.observe(analysis.documents))
+        records = list(pipeline.finish(analysis, pipeline.table.observe(analysis.documents)))
         (batch,) = analysis.batches
         places = [
             batch.tokens.field_offsets[2 * number + 1] + np.array([mention.start, mention.end])

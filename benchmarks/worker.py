@@ -25,19 +25,19 @@ import redis
 from kafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.peers import spacy_rate
+from benchmarks.peers import SPACY_MODELS, Spacy, rate
+from benchmarks.texts import as_articles, other_news, read_lines
 from deploy.chaos.traffic import traffic
 from deploy.local.install import install
 from deploy.local.process import LOOPBACK, Process, wait_for
 from deploy.local.servers import Redis, kafka
-from deploy.local.service import SAMPLES, Service
-from fner.feeds import read_files
+from deploy.local.service import Service
 from fner.languages import LANGUAGES
 from fner.records import Article
 from worker.broker.clients import new_admin, new_consumer, new_producer
 from worker.broker.topics import committed_offsets, end_offsets, partitions_of
 
-RUNS = 3
+RUNS = 5
 PARTITIONS = 12  # as `fner-worker setup` makes
 RATE = 100  # articles a second, for the latency
 BACKLOG = 5000  # is sent well within a session, while the workers are held
@@ -72,32 +72,37 @@ def main(corpora: Path | None, soak: int) -> None:
         if soak:
             click.echo(soak_memory(rig, soak))
             return
-        articles = {language: _read(corpora, language) for language in LANGUAGES}
+        articles = {language: as_articles(read_lines(corpora, language), language) for language in LANGUAGES}
         english = articles["en"]
+        earlier = other_news(corpora, "en", english)
         with service.worker() as worker:  # warms the broker's JVM, and leaves any compiling to another process
             _work_off(rig, [worker], rig.messages(english, 2000))
             _delays(rig, rig.messages(english, 10 * RATE))
             worker.stop()
         click.echo("| What | Language | Ours | Peer | Theirs | Ratio |\n|---|---|--:|---|--:|--:|")
-        details = [throughput(rig, english), latency(rig, english), memory(rig, articles), *scaling(rig, english)]
+        details = [throughput(rig, english, earlier), latency(rig, english), memory(rig, articles)]
+        details += scaling(rig, english)
         click.echo("".join(f"\n- {detail}" for detail in details))
 
 
-def throughput(rig: Rig, articles: Sequence[Article]) -> str:
+def throughput(rig: Rig, articles: Sequence[Article], earlier: Sequence[Article]) -> str:
     """Each run is a new process that reads each article once, so no cache has seen the text. spaCy runs between."""
-    runs = []
-    for _ in range(RUNS):
+    peer, stages = Spacy(SPACY_MODELS["en"]), {}
+
+    def our_rate(warming: Sequence[Article]) -> float:
         with rig.service.worker() as worker:
-            before = _cpu_seconds(worker)
+            _work_off(rig, [worker], rig.messages(warming))
+            before, stages_before = _cpu_seconds(worker), _stage_seconds(worker)
             _work_off(rig, [worker], rig.messages(articles))
-            ours = len(articles) / (_cpu_seconds(worker) - before)
-            stages = _stage_seconds(worker)
+            spent = _cpu_seconds(worker) - before
+            stages.update({name: total - stages_before[name] for name, total in _stage_seconds(worker).items()})
             worker.stop()
-        runs.append((ours, spacy_rate(articles, "en")))
-    ours, theirs = map(median, zip(*runs, strict=True))
-    click.echo(
-        f"| Worker, articles a second of its CPU | en | {ours:,.0f} | spaCy | {theirs:,.1f} | {ours / theirs:.1f} |"
-    )
+        return len(articles) / spent
+
+    runs = [(our_rate(earlier[:1]), our_rate(earlier), rate(peer, articles)) for _ in range(RUNS)]
+    cold, warm, theirs = map(median, zip(*runs, strict=True))
+    for what, ours in (("Worker, articles a second of its CPU", warm), ("The same with empty caches", cold)):
+        click.echo(f"| {what} | en | {ours:,.0f} | spaCy | {theirs:,.1f} | {ours / theirs:.1f} |")
     each = ", ".join(f"{name} {1e6 * seconds / len(articles):.0f}" for name, seconds in stages.items())
     return f"µs an article by the clock, with the waits for Redis (count) and Kafka (commit): {each}"
 
@@ -159,12 +164,6 @@ def soak_memory(rig: Rig, count: int) -> str:
             _work_off(rig, [worker], list(islice(feed, count // 10)))
             sizes.append(f"{_megabytes(worker, 'VmRSS'):.0f}")
         return f"MB after each tenth of {count:,} articles: {' '.join(sizes)}. Peak: {_megabytes(worker, 'VmHWM'):.0f}"
-
-
-def _read(corpora: Path | None, language: str) -> list[Article]:
-    found = read_files([str(corpora / language / "bench.jsonl.gz" if corpora else SAMPLES)])
-    articles = [msgspec.structs.replace(one, origin=None) for one in found if isinstance(one, Article)]
-    return articles if corpora else [article for article in articles if article.language == language] * 100
 
 
 def _work_off(rig: Rig, workers: Sequence[Process], messages: Messages) -> float:
