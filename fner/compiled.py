@@ -50,9 +50,15 @@ def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
 
 @inlined
+def natural(place: int) -> int:
+    """A place that is not negative, in a form that shows it. Any other index is tested each time that it is used."""
+    return int(np.int64(place)) & 0x7FFFFFFF
+
+
+@inlined
 def between(first: int, stop: int) -> range:
-    """A range of places that the compiler knows to be no negative indices, so that their loop can be vectorised."""
-    return range(max(int(first), 0), int(stop))
+    """A range of `natural` places, whose loop can therefore be vectorised."""
+    return range(natural(first), int(stop))
 
 
 def aligned_empty(shape: tuple[int, ...], kind: DTypeLike) -> NDArray[Any]:

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
-from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fner.assembly import by_article, enriched, entity_records, value_places
+from fner.assembly import enriched, entity_records, value_places
 from fner.compiled import Flags
 from fner.errors import ArticleError, ModelError
 from fner.feeds import Cleaned, clean, read_item
 from fner.focus.classifier import Classifier, Reason, Verdict, part
-from fner.focus.features import inverse_frequency
+from fner.focus.counting import Answers, Questions, ask, weigh
 from fner.focus.frequencies import Counts, Document, EmbeddedTable, FrequencyTable
 from fner.focus.models import read_classifier
-from fner.focus.scene import Column, Scene, set_scene
+from fner.focus.scene import Scene, set_scene
 from fner.languages import LANGUAGES
 from fner.names.aliases import Aliases
 from fner.names.entities import Entities, merge
@@ -24,7 +23,8 @@ from fner.names.lexicon import NAMES, Lexicon
 from fner.names.listing import read_listing
 from fner.names.mentions import Mentions, furniture_tokens, place_spans, trimmed
 from fner.options import Options
-from fner.records import Article, Enriched, Entity, Value
+from fner.records import Article, Enriched, Entity
+from fner.tagging.row_cache import RowCache
 from fner.tagging.tagger import Tagger, load_tagger
 from fner.text.tokens import Tokens, tokenise
 from fner.uses.summaries import summarise
@@ -56,13 +56,14 @@ class Batch(NamedTuple):
     furniture: Flags  # [tokens]
     mentions: Mentions
     entities: Entities
+    values: Mentions
     scene: Scene
-    values: list[tuple[Value, ...]]
+    questions: Questions
 
-    @property
-    def candidates(self) -> Column:
-        """The rows of the entities that are named outside furniture."""
-        return self.scene.candidates["entity"]
+    def weigh(self, counts: Sequence[Counts]) -> Answers:
+        """`counts` are for the whole input."""
+        own = [counts[place] for place in self.places]
+        return weigh(self.questions, own, self.entities, self.scene, self.models.lexicon)
 
 
 class Analysis(NamedTuple):
@@ -86,10 +87,11 @@ class Pipeline:
         self.table: FrequencyTable = EmbeddedTable(lambda language: self.load(language).lexicon, learn=learn)
         self._listing = read_listing(self.options.aliases) if self.options.aliases else None
         self._loaded: dict[str, Models] = {}
+        self._rows = RowCache()
 
     def __call__(self, article: Input) -> Enriched:
         """Enriches an `Article`, a feed's item or a plain text. Raises `ArticleError` if it is unusable."""
-        return self.enrich([_cleaned(article)])[0]
+        return next(self.enrich([_cleaned(article)]))
 
     def pipe(self, articles: Iterable[Input]) -> Iterator[Enriched]:
         """Enriches a stream in order, a batch at a time, which is several times faster than one by one."""
@@ -113,18 +115,16 @@ class Pipeline:
         counts = self.table.observe(analysis.documents)
         reasons: dict[int, list[Reason]] = {}
         for batch in (batch for batch in analysis.batches if len(batch.scene.candidates)):
-            _, idf = weigh(batch, analysis.documents, counts)
-            reasons = dict(
-                zip(batch.candidates.tolist(), batch.models.classifier.explain(batch.scene, idf), strict=True)
-            )
-        entities = self.finish(analysis, counts)[0].entities
+            explained = batch.models.classifier.explain(batch.scene, batch.weigh(counts).idf)
+            reasons = dict(zip(batch.scene.candidates["entity"].tolist(), explained, strict=True))
+        entities = next(self.finish(analysis, counts)).entities
         rows = {entity: row for row, entity in enumerate(sorted(entities, key=_first_place))}
         return [
             Explanation(entity, sorted(reasons.get(rows[entity], ()), key=lambda reason: -reason.effect))
             for entity in entities
         ]
 
-    def enrich(self, cleaned: Sequence[Cleaned]) -> list[Enriched]:
+    def enrich(self, cleaned: Sequence[Cleaned]) -> Iterator[Enriched]:
         """Both steps, with the pipeline's own table."""
         analysis = self.analyse(cleaned)
         return self.finish(analysis, self.table.observe(analysis.documents))
@@ -137,32 +137,22 @@ class Pipeline:
             if article.language and (article.title or article.body):
                 places[article.language].append(place)
         batches = [self._analyse(language, chosen, cleaned) for language, chosen in places.items()]
-        keys = {place: keys for batch in batches for place, keys in zip(batch.places, _keys(batch), strict=True)}
+        keys = {
+            place: (counted, uncounted)
+            for batch in batches
+            for place, counted, uncounted in zip(batch.places, *batch.questions[:2], strict=True)
+        }
         return Analysis(
             articles, [_document(article, keys.get(place)) for place, article in enumerate(articles)], batches
         )
 
-    def finish(self, analysis: Analysis, counts: Sequence[Counts]) -> list[Enriched]:
+    def finish(self, analysis: Analysis, counts: Sequence[Counts]) -> Iterator[Enriched]:
         """The second step: decides the focus, given a table's answer for each of `analysis.documents`."""
-        records: dict[int, Enriched] = {}
+        records: dict[int, Iterator[Enriched]] = {}
         for batch in analysis.batches:
-            frequencies, idf = weigh(batch, analysis.documents, counts)
-            verdict = Verdict(np.zeros(len(frequencies)), np.zeros(len(frequencies), np.bool_))
-            if len(candidates := batch.candidates):
-                verdict.salience[candidates], verdict.focused[candidates] = batch.models.classifier.judge(
-                    batch.scene, idf
-                )
-            entities = entity_records(batch.tokens, batch.mentions, batch.entities, verdict, frequencies)
-            about = verdict.focused.take(batch.entities.of_mention)
-            first, stop = batch.mentions.first[about], batch.mentions.stop[about]
-            summaries = summarise(batch.tokens, batch.furniture, first, stop, self.options.model)
-            for place, named, values, summary in zip(batch.places, entities, batch.values, summaries, strict=True):
-                article, corpus_size = analysis.articles[place], counts[place].corpus_size
-                records[place] = enriched(article, corpus_size, batch.models.id, named, values, summary)
-        return [
-            records.get(place) or enriched(article, counts[place].corpus_size)
-            for place, article in enumerate(analysis.articles)
-        ]
+            records |= dict.fromkeys(batch.places, self._finish(batch, analysis.articles, counts))
+        for place, article in enumerate(analysis.articles):
+            yield next(records[place]) if place in records else enriched(article, counts[place].corpus_size)
 
     @property
     def models(self) -> dict[str, str]:
@@ -173,7 +163,7 @@ class Pipeline:
         """A language's models, which are read once."""
         if language not in self._loaded:
             options = self.options
-            tagger = load_tagger(language, options.tagger, options.model)
+            tagger = load_tagger(language, options.tagger, options.model, self._rows)
             names, focus, terms = (
                 kind.locate(language, options.model) for kind in (NAMES, part(options.classifier), TERMS)
             )
@@ -193,25 +183,25 @@ class Pipeline:
         spans = trimmed(models.tagger.tag(tokens), furniture)
         if models.aliases:
             spans = models.aliases.revise(tokens, spans)
-        mentions, amounts = place_spans(tokens, spans, furniture)
+        mentions, values = place_spans(tokens, spans, furniture)
         entities = merge(tokens, mentions, models.lexicon, self.options.matching)
         if models.aliases:
             entities = models.aliases.regroup(tokens, mentions, entities)
-        values = list(map(read_values, articles, value_places(tokens, amounts)))
         scene = set_scene(tokens, furniture, mentions, entities)
-        return Batch(places, models, tokens, furniture, mentions, entities, scene, values)
+        return Batch(places, models, tokens, furniture, mentions, entities, values, scene, ask(entities, scene))
 
-
-def weigh(batch: Batch, documents: Sequence[Document], counts: Sequence[Counts]) -> tuple[Column, Column]:
-    """Each entity's frequency in the table, and each candidate's log(N / df) with the model's counts blended in."""
-    frequencies: list[int] = []
-    for place, keys in zip(batch.places, _by_article(batch, batch.entities.key, batch.entities.article), strict=True):
-        asked = (*documents[place].keys, *documents[place].uncounted)
-        frequencies += map(dict(zip(asked, counts[place].frequencies, strict=False)).get, keys, repeat(0))
-    live, sizes = np.array(frequencies, np.int64), np.array([counts[place].corpus_size for place in batch.places])
-    candidates, lexicon = batch.candidates, batch.models.lexicon
-    blended = live[candidates] + lexicon.frequencies_of(batch.entities.key[candidates])
-    return live, inverse_frequency(blended, sizes[batch.scene.candidates["article"]] + lexicon.corpus_size)
+    def _finish(self, batch: Batch, articles: Sequence[Article], counts: Sequence[Counts]) -> Iterator[Enriched]:
+        tokens, mentions, entities, scene = batch.tokens, batch.mentions, batch.entities, batch.scene
+        frequencies, idf = batch.weigh(counts)
+        verdict = Verdict(np.zeros(len(frequencies)), np.zeros(len(frequencies), np.bool_))
+        if len(candidates := scene.candidates["entity"]):
+            verdict.salience[candidates], verdict.focused[candidates] = batch.models.classifier.judge(scene, idf)
+        about = verdict.focused.take(entities.of_mention)
+        summaries = summarise(tokens, batch.furniture, mentions.first[about], mentions.stop[about], self.options.model)
+        named = entity_records(tokens, mentions, entities, verdict, frequencies)
+        values = map(read_values, [articles[place] for place in batch.places], value_places(tokens, batch.values))
+        for place, names, amounts, summary in zip(batch.places, named, values, summaries, strict=True):
+            yield enriched(articles[place], counts[place].corpus_size, batch.models.id, names, amounts, summary)
 
 
 def _first_place(entity: Entity) -> tuple[bool, int]:
@@ -222,24 +212,6 @@ def _cleaned(article: Input) -> Cleaned:
     if isinstance(article, str):
         return clean(Article(body=article))
     return clean(article if isinstance(article, Article) else read_item(article))
-
-
-def _keys(batch: Batch) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
-    """For each article, the keys that it counts for, and those that only its furniture has."""
-    entities, candidates = batch.entities, batch.candidates
-    every = _by_article(batch, entities.key, entities.article)
-    for keys, named in zip(
-        every, _by_article(batch, entities.key[candidates], batch.scene.candidates["article"]), strict=True
-    ):
-        counted = dict.fromkeys(named)
-        yield (
-            tuple(counted),
-            tuple(dict.fromkeys(filterfalse(counted.__contains__, keys))) if len(keys) > len(named) else (),
-        )
-
-
-def _by_article(batch: Batch, keys: Column, article: Column) -> list[Sequence[str]]:
-    return by_article(keys.tolist(), article, len(batch.places))
 
 
 def _document(article: Article, keys: tuple[Sequence[str], Sequence[str]] | None) -> Document:

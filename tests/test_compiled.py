@@ -13,4 +13,4 @@ def test_a_kernel_is_compiled_again_when_a_module_that_it_inlines_changes(tmp_pa
         source_digest.cache_clear()
         digests.append(source_digest(top, tmp_path))
     assert digests[0] == digests[2] != digests[1]
-    assert hashing.enter.py_func.__qualname__.startswith("enter_")
+    assert hashing._enter.py_func.__qualname__.startswith("_enter_")

@@ -82,7 +82,8 @@ def test_a_name_that_every_article_has_is_less_salient(classifier):
 
     def qantas(frequency):
         counts = Counts(10**9, [frequency if key == "organization:qantas" else 1 for key in keys])
-        return next(entity for entity in pipeline.finish(analysis, [counts])[0].entities if entity.name == "Qantas")
+        (record,) = pipeline.finish(analysis, [counts])
+        return next(entity for entity in record.entities if entity.name == "Qantas")
 
     assert qantas(10**9).document_frequency == 10**9
     assert qantas(10**9).salience < qantas(1).salience

@@ -137,11 +137,11 @@ def test_any_file_gives_articles_or_rejects(tmp_path_factory, data, opening, suf
 @given(st.lists(ITEM, min_size=2, max_size=6))
 def test_a_record_does_not_depend_on_its_batch(pipeline, items):
     cleaned = accepted(read(items))
-    together = pipeline.enrich(cleaned)
+    together = list(pipeline.enrich(cleaned))
     for record in together:
         check(record)
     assert together == [record for one in cleaned for record in pipeline.enrich([one])]
-    assert together == pipeline.enrich(cleaned[::-1])[::-1]
+    assert together == list(pipeline.enrich(cleaned[::-1]))[::-1]
 
 
 @given(ITEM)

@@ -43,7 +43,7 @@ class Job:
     def __call__(self, batch: Batch) -> Outcome:
         cleaned: list[Cleaned] = []
         rejects: list[Rejected] = []
-        for item in (item for part in batch for item in read_part(part, self._feed)):
+        for item in [item for part in batch for item in read_part(part, self._feed)]:
             if isinstance(item, Rejected):
                 rejects.append(item)
                 continue
@@ -53,20 +53,20 @@ class Job:
                 rejects.append(Rejected.because(error, item.origin))
         analysis = self._pipeline.analyse(cleaned)
         counts = self._pipeline.table.observe(analysis.documents)
-        records: list[Enriched] = []
+        written = []
         for record, answer in zip(self._pipeline.finish(analysis, counts), counts, strict=True):
             if answer.superseded:
                 rejects.append(Rejected("superseded", "a newer version of this id came earlier", record.origin))
             else:
-                records.append(record)
-        return Outcome(self._written(records), len(records), rejects)
+                written.append(self._written(record))
+        return Outcome((b"" if self._terminal else b"\n").join([*written, b""]), len(written), rejects)
 
-    def _written(self, records: list[Enriched]) -> bytes:
+    def _written(self, record: Enriched) -> bytes:
         if self._terminal:
             from fner.uses.terminal import render  # rich is slow to import
 
-            return "".join(map(render, records)).encode()
-        return b"\n".join([*map(to_json, records), b""])
+            return render(record).encode()
+        return to_json(record)
 
 
 def enrich_in_order(parts: Iterable[Part], job: Job, jobs: int | None) -> Iterator[Outcome]:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, kernel
+from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, kernel, natural
 from fner.languages import read_table
 from fner.names.forms import spelling
 from fner.text.characters import CodePoints
@@ -100,9 +100,9 @@ def _look_up(
     folded: CodePoints, start: Indices, end: Indices, word: Hashes, known: _Vocabulary, stems: Hashes, kinds: Codes
 ) -> None:
     for token in range(len(word)):
-        letters, first, last = 0, np.uint64(start[token]), np.uint64(end[token] - 1)
+        letters, first, last = 0, natural(start[token]), natural(end[token] - 1)
         for offset in range(_STEM):  # a short word repeats its last letter
-            letters = letters << 16 | known.unaccented[np.uint16(folded[min(first + np.uint64(offset), last)])]
+            letters = letters << 16 | known.unaccented[np.uint16(folded[min(first + offset, last)])]
         entry = find_sorted(known.words, word[token], ALL_BITS)
         stems[token] = known.stem[entry] | mix(0, letters) * np.uint64(known.stem[entry] == 0)
         kinds[token] = known.kind[entry] | _LONG * (end[token] - start[token] >= _STEM)
@@ -125,7 +125,7 @@ def _compare(
     for field in range(len(fields) - 1):
         low, body = (low, count) if field & 1 else (count, len(stems))
         for token in between(fields[field], fields[field + 1]):
-            moved[token] = count
+            moved[token] = count = natural(count)
             if furniture[token]:
                 continue
             word, shape, stems[count] = words[count], shapes[token], stems[token]

@@ -77,10 +77,11 @@ class Aliases:
             of_mention=of_mention,
             article=entities.article[was],
             label=np.where(ours, entities.label[was], self._label[listed]),
-            name=np.where(ours, entities.name[was], self._name[listed]),
+            shown=entities.shown[was],
             confidence=confidence,
             key=np.where(ours, entities.key[was], self._key[listed]),
             id=self._id[listed],
+            listed_name=self._name[listed],
         )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fner.compiled import Codes, Floats, Indices, Records, kernel
+from fner.names.forms import Forms
 from fner.names.lexicon import Lexicon
 from fner.names.linking import link
 from fner.names.matching import match_exactly, match_partially
@@ -17,7 +18,7 @@ from fner.tagging.spans import CLASSES
 from fner.text.hashing import ABSENT, distinct
 from fner.text.tokens import Tokens
 
-KEY_PREFIXES = tuple(f"{name.lower()}:" for name in CLASSES)
+KEY_PREFIXES = np.array([f"{name.lower()}:" for name in CLASSES], object)
 
 _SCHEMES = {"exact": match_exactly, "partial": match_partially}
 
@@ -28,10 +29,11 @@ class Entities(NamedTuple):
     of_mention: Indices  # [mentions] the entity of each
     article: Indices
     label: Codes
-    name: NDArray[np.object_]  # its fullest spelling
+    shown: Indices  # the mention with its fullest spelling
     confidence: Floats  # that of its surest mention
     key: NDArray[np.object_]  # distinct within an article, except under the paper's schemes
     id: NDArray[np.object_]  # the user's own, or None
+    listed_name: NDArray[np.object_]  # likewise
 
 
 def merge(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, matching: Matching = "guarded") -> Entities:
@@ -41,7 +43,7 @@ def merge(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, matching: Matchi
     names = find_names(tokens, mentions, lexicon)
     keyed_by = key_bearers(tokens, mentions, names, lexicon)
     of_name, firsts = distinct(names.rows["identity"].take(keyed_by), names.rows["article"].copy())
-    return _describe(tokens, mentions, names, of_name.take(names.of_mention), keyed_by.take(firsts), lexicon)
+    return _describe(mentions, names, of_name.take(names.of_mention), keyed_by.take(firsts), lexicon)
 
 
 def key_bearers(tokens: Tokens, mentions: Mentions, names: Names, lexicon: Lexicon) -> Indices:
@@ -55,31 +57,31 @@ def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indi
     names = find_names(tokens, mentions, lexicon)
     of_mention, _ = distinct(group.astype(np.uint64) << np.uint64(32), mentions.article)
     keyed_by = names.of_mention[best_of(of_mention, names.rows["merit"][names.of_mention])]
-    return _describe(tokens, mentions, names, of_mention, keyed_by, lexicon)._replace(
-        label=names.rows["label"][keyed_by]
-    )
+    return _describe(mentions, names, of_mention, keyed_by, lexicon)._replace(label=names.rows["label"][keyed_by])
 
 
-def _describe(
-    tokens: Tokens, mentions: Mentions, names: Names, of_mention: Indices, keyed_by: Indices, lexicon: Lexicon
-) -> Entities:
+def _describe(mentions: Mentions, names: Names, of_mention: Indices, keyed_by: Indices, lexicon: Lexicon) -> Entities:
     merit, confidence = np.empty(len(of_mention), np.int64), np.zeros(len(keyed_by), np.float32)
     _weigh_mentions(mentions, names.rows, names.of_mention, of_mention, merit, confidence)
-    head, bearers, text = best_of(of_mention, merit), names.rows.take(keyed_by), tokens.text
-    places = zip(mentions.start.take(head).tolist(), mentions.end.take(head).tolist(), strict=True)
-    keyed = zip(bearers["key"].tolist(), bearers["label"].tolist(), names.forms.select(keyed_by).texts(), strict=True)
-    known = lexicon.keys
+    bearers, unlisted = names.rows.take(keyed_by), np.empty(len(keyed_by), object)
     return Entities(
         of_mention=of_mention,
         article=bearers["article"].copy(),
         label=bearers["settled_label"].copy(),
-        name=np.array([text[start:end] for start, end in places], object),
+        shown=best_of(of_mention, merit),
         confidence=confidence,
-        key=np.array(
-            [KEY_PREFIXES[label] + form if key == ABSENT else known[key] for key, label, form in keyed], object
-        ),
-        id=np.empty(len(head), object),
+        key=_keys(bearers, names.forms.select(keyed_by), lexicon),
+        id=unlisted,
+        listed_name=unlisted,
     )
+
+
+def _keys(names: Records, forms: Forms, lexicon: Lexicon) -> NDArray[np.object_]:
+    keys, is_new = np.empty(len(names), object), names["key"] == ABSENT
+    known, new = (~is_new).nonzero()[0], is_new.nonzero()[0]
+    keys[known] = lexicon.keys.take(names["key"].take(known))
+    keys[new] = KEY_PREFIXES.take(names["label"].take(new)) + np.array(forms.select(new).texts(), object)
+    return keys
 
 
 @kernel

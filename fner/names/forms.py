@@ -3,11 +3,13 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
+from fner.columns import stretches
 from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, inlined, kernel
 from fner.languages import read_table
 from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, UPPER, CodePoints, alphabet, code_points
@@ -80,14 +82,12 @@ class Forms(NamedTuple):
     def has_parts(self) -> Flags:
         return np.asarray(has_parts(self.rows))
 
-    def select(self, chosen: Indices) -> "Forms":
+    def select(self, chosen: NDArray[Any]) -> "Forms":
         return Forms(self.points, self.words, self.rows.take(chosen))
 
     def texts(self) -> list[str]:
         text = self.points.tobytes().decode("utf-32-le", "surrogatepass")
-        return [
-            text[start:end] for start, end in zip(self.rows["start"].tolist(), self.rows["end"].tolist(), strict=True)
-        ]
+        return list(stretches(text, self.rows["start"], self.rows["end"]))
 
 
 @inlined

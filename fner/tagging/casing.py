@@ -6,7 +6,7 @@ that is all capitals or has none. In those places the article's other uses of th
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel
+from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel, natural
 from fner.text.hashing import first_use
 from fner.text.scanner import CAPITALISED, CAPITALS, CHARACTER, LOWER_CASE, MIXED_CASE
 from fner.text.tokens import Tokens
@@ -59,7 +59,7 @@ def _settings(shape: Codes, start: Indices, end: Indices, sentences: Indices, ar
         setting = _sentence_setting(shape, start, end, first, stop, has_capitals)
         own, before = max(setting, SENTENCE_START), True
         for token in between(first, stop):
-            after = (token + 1 == stop) | (start[min(token + 1, stop - 1)] > end[token])
+            after = (token + 1 == stop) | (start[natural(min(token + 1, stop - 1))] > end[token])
             states[token] = _STATES[shape[token] | own, before + 2 * after]
             own, before = setting if shape[token] <= CHARACTER else own, after
 
@@ -93,4 +93,4 @@ def _add_evidence(states: Codes, word: Hashes, articles: Indices, slots: Indices
             firsts[token] = first = first_use(slots, word, token, int(articles[article]))
             seen[first] |= _EVIDENCE[states[token]]
     for token in range(len(states)):
-        states[token] |= seen[firsts[token]] * _HAS_CAPITAL[states[token] & SHAPE]
+        states[token] |= seen[natural(firsts[token])] * _HAS_CAPITAL[states[token] & SHAPE]

@@ -1,7 +1,5 @@
 """The default estimator: a conditional random field whose scores come from the network."""
 
-from threading import Lock
-
 import numpy as np
 
 from fner.compiled import Floats, Indices, aligned, aligned_empty
@@ -23,14 +21,16 @@ _ROW_LIMIT = 127.0
 
 
 class Discriminative:
-    def __init__(self, lexicon: Lexicon, vocabulary: SortedIndex, weights: Weights) -> None:
+    def __init__(
+        self, lexicon: Lexicon, vocabulary: SortedIndex, weights: Weights, cache: RowCache | None = None
+    ) -> None:
         self.lexicon = lexicon
         self.vocabulary = vocabulary
         self.weights = Weights._make(map(aligned, weights))
         self._roles, self._output = aligned(weights.roles / _ROW_STEP), aligned(weights.output * _ROW_STEP)
         self._gate, self._transitions = Gate.of(weights.gate, _ROW_STEP), one_path_each(weights.transitions)
-        self._cache = RowCache()
-        self._cache_lock = Lock()
+        self._cache = cache or RowCache()
+        self._salt = self._cache.enrol()
 
     def candidates(self, tokens: Tokens) -> tuple[Lattice, Indices]:
         """A lattice over the stretches that may hold a name or a value, and the token at each of its places.
@@ -46,8 +46,8 @@ class Discriminative:
             )
 
         hidden = aligned_empty((len(tokens.word), HIDDEN), np.int16)
-        with self._cache_lock:
-            gather(*self._cache.fetch(layout.keys, compute), layout.phrases, layout.paragraphs, hidden)
+        with self._cache.lock:
+            gather(*self._cache.fetch(layout.keys ^ self._salt, compute), layout.phrases, layout.paragraphs, hidden)
         kept, gains = pass_gate(hidden, self._gate, layout.paragraphs), echo_gains(hidden, layout.echoes)
         scores = np.empty((len(kept.tokens), 3, K), np.float32)
         read_out(self._output, self.weights.output_bias, hidden, layout.echoes, gains, kept.place, scores)
@@ -58,12 +58,12 @@ class Discriminative:
         return {**self.lexicon.to_arrays(), "features": self.vocabulary.keys, **self.weights._asdict()}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Discriminative":
+    def from_arrays(cls, arrays: Arrays, cache: RowCache | None = None) -> "Discriminative":
         weights = Weights(*(arrays[name] for name in Weights._fields))
         # The kernels check no bounds, so a misshapen array must not reach them.
         if [array.shape for array in weights] != shapes(len(arrays["features"])):
             raise ValueError("the network's layers have the wrong sizes")
-        return cls(Lexicon.from_arrays(arrays), sorted_index(arrays["features"]), weights)
+        return cls(Lexicon.from_arrays(arrays), sorted_index(arrays["features"]), weights, cache)
 
 
 def one_path_each(transitions: Floats) -> Floats:

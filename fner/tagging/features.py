@@ -7,10 +7,10 @@ import numpy as np
 from fner.compiled import Codes, Hashes, Indices, inlined, kernel
 from fner.tagging.casing import SHAPE
 from fner.tagging.layout import Layout
-from fner.tagging.lexicon import CAPITAL_SENSE, LOWER_SENSE, MARKING, MOST_COLUMNS, Lexicon, Marks, entry_of
+from fner.tagging.lexicon import CAPITAL_SENSE, LOWER_SENSE, MARKING, MOST_COLUMNS, Lexicon, Marks
 from fner.tagging.phrases import CAPITALISED_RUN, QUOTED, Phrases
 from fner.text.characters import CodePoints
-from fner.text.hashing import SortedIndex, hash_range, look_ahead, mix
+from fner.text.hashing import hash_range, mix
 from fner.text.scanner import LOWER_CASE, NUMBER
 from fner.text.tokens import Tokens
 
@@ -38,13 +38,13 @@ def describe(tokens: Tokens, layout: Layout, lexicon: Lexicon, places: Indices) 
     edge, words = places.searchsorted([len(tokens.word), len(tokens.word) + 1]).tolist()
     units = Units(np.zeros((len(places), COLUMNS), np.uint64), np.zeros((len(places), 2), np.int32), words)
     chosen = places[words:] - (len(tokens.word) + 1)
-    keys = np.concatenate((tokens.word.take(places[:edge]), _NO_KEY[: words - edge], layout.phrases.key.take(chosen)))
-    entries = np.empty_like(places)
-    _find_entries(lexicon.entries, keys, entries)
-    facts = lexicon.facts.take(entries, axis=0)
-    marks = lexicon.marks.take(facts[:, MARKING], axis=0)
+    word, phrases = tokens.word, layout.phrases
+    ends = word.take(phrases.first.take(chosen)), word.take(phrases.stop.take(chosen) - 1)
+    keys = np.concatenate((word.take(places[:edge]), _NO_KEY[: words - edge], phrases.key.take(chosen), *ends))
+    facts = lexicon.facts_of(keys)
+    marks = lexicon.marks.take(facts[: len(places), MARKING], axis=0)
     _word_units(units, facts, marks, tokens.folded, tokens.start, tokens.end, layout.states, keys, places[:edge])
-    _phrase_units(units, facts, marks, lexicon, tokens.word, layout.phrases, chosen)
+    _phrase_units(units, facts, marks, word, phrases, chosen)
     return units
 
 
@@ -59,13 +59,6 @@ def state_features() -> Hashes:
 def _state_features(features: Hashes) -> None:
     for state in range(len(features)):
         features[state] = mix(STATE, state)
-
-
-@kernel
-def _find_entries(index: SortedIndex, keys: Hashes, entries: Indices) -> None:
-    for unit in range(len(keys)):
-        look_ahead(index, keys, unit)
-        entries[unit] = entry_of(index, keys[unit])
 
 
 @kernel
@@ -99,9 +92,8 @@ def _word_units(
 
 
 @kernel
-def _phrase_units(
-    units: Units, facts: Indices, marks: Marks, lexicon: Lexicon, word: Hashes, phrases: Phrases, chosen: Indices
-) -> None:
+def _phrase_units(units: Units, facts: Indices, marks: Marks, word: Hashes, phrases: Phrases, chosen: Indices) -> None:
+    """After the units' own facts come those of each phrase's first word, and then those of each one's last."""
     for number in range(len(chosen)):
         phrase, unit = chosen[number], units.words + number
         features, kind, key = units.features[unit], phrases.kind[phrase], phrases.key[phrase]
@@ -115,8 +107,7 @@ def _phrase_units(
         _copy_marks(marks, unit, features, family)
         units.senses[unit, 0] = _sense(facts, unit, True)
         for side in range(2 if kind == CAPITALISED_RUN else 0):
-            entry = entry_of(lexicon.entries, word[stop - 1 if side else first])
-            units.senses[unit, side] = _sense(lexicon.facts, entry, True)
+            units.senses[unit, side] = _sense(facts, unit + (1 + side) * len(chosen), True)
 
 
 @inlined

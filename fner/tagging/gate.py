@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Flags, Floats, Indices, between, kernel
+from fner.compiled import Flags, Floats, Indices, between, kernel, natural
 from fner.tagging.lattice import BEGIN, CONTINUE, IMPOSSIBLE, K
 from fner.tagging.network import HIDDEN, Numbers
 from fner.tagging.spans import OUTSIDE
@@ -54,9 +54,9 @@ def _keep(hidden: Numbers, gate: Gate, paragraphs: Indices, kept: Kept) -> tuple
     for paragraph in range(len(paragraphs) - 1):
         last, before, running = paragraphs[paragraph + 1] - 1, False, False
         for token in between(paragraphs[paragraph], last + 1):
-            keep = before | passed[token] | passed[min(token + 1, last)]
+            keep = before | passed[token] | passed[natural(min(token + 1, last))]
             kept.tokens[count], kept.bounds[runs], kept.place[token] = token, count, (count + 1) * keep + ABSENT
-            runs, count = runs + (keep > running), count + keep
+            runs, count = natural(runs + (keep > running)), natural(count + keep)
             before, running = passed[token], keep
     kept.bounds[runs] = count
     return count, runs

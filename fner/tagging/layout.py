@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, between, kernel
+from fner.compiled import Codes, Hashes, Indices, between, kernel, natural
 from fner.tagging.casing import SHAPE, case_states
 from fner.tagging.lexicon import Lexicon
 from fner.tagging.phrases import Phrases, find_phrases
@@ -62,7 +62,7 @@ def _echoes(
     for article in range(len(articles) - 1):
         low, last = listed, articles[article + 1] - 1
         for token in between(articles[article], last + 1):
-            shape, following = states[token] & SHAPE, min(token + 1, last)
+            shape, following, listed = states[token] & SHAPE, natural(min(token + 1, last)), natural(listed)
             pair = (shape == CHARACTER) & (states[following] & SHAPE == CHARACTER) & (token < last)
             tokens[listed], keys[listed] = token, word[token] + (word[following] << np.uint64(1)) * np.uint64(pair)
             listed += pair | ((shape > LOWER_CASE) & (shape <= MIXED_CASE))
@@ -70,8 +70,8 @@ def _echoes(
             firsts[place] = first = first_use(slots, keys, place, low)
             recurs[place] = recurs[first] = first < place
     for place in range(listed):
-        members[place] = count
-        token, leader = tokens[place], members[firsts[place]]
+        members[place] = count = natural(count)
+        token, leader = natural(tokens[place]), members[natural(firsts[place])]
         for half in range(2):
             echoes.token[count + half], echoes.group[count + half] = token + half, leader + half
             echoes.half[count + half] = half

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Indices, inlined
+from fner.compiled import Hashes, Indices, inlined
 from fner.models import Arrays, pack, unpack
-from fner.text.hashing import ABSENT, ALL_BITS, SortedIndex, find_sorted, sorted_index
+from fner.text.hashing import ABSENT, ALL_BITS, SortedIndex, find_all_sorted, find_sorted, sorted_index
 
 LONGEST_PHRASE = 12  # tokens
 DIMENSIONS = 64
@@ -31,6 +31,9 @@ class Lexicon(NamedTuple):
     marks: Marks  # [distinct rows, columns] categories, such as a cluster or a list; 0 is none, and row 0 has none
     vectors: NDArray[np.int8]  # [rows, DIMENSIONS]; row 0 is zeros
 
+    def facts_of(self, keys: Hashes) -> Indices:
+        return self.facts.take(find_all_sorted(self.entries, keys, KEY_BITS), axis=0)
+
     def to_arrays(self) -> Arrays:
         keys = self.entries.keys
         steps = np.diff(keys >> _UNUSED_BITS, prepend=np.uint64(0))  # small, because the keys are sorted
@@ -51,12 +54,7 @@ class Lexicon(NamedTuple):
 
 
 @inlined
-def entry_of(entries: SortedIndex, key: np.uint64) -> int:
-    return find_sorted(entries, key, KEY_BITS)
-
-
-@inlined
 def kind_of(entries: SortedIndex, key: np.uint64) -> int:
     """WHOLE, EXTENDS, both or neither."""
-    entry = entry_of(entries, key)
+    entry = find_sorted(entries, key, KEY_BITS)
     return int(np.int64(entries.padded[entry]) & (WHOLE | EXTENDS) * (entry != ABSENT))

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, between, inlined, kernel
+from fner.compiled import Floats, Indices, between, inlined, kernel, natural
 from fner.tagging.features import COLUMNS, NO_FEATURE, Units
 from fner.tagging.lattice import K
 from fner.tagging.layout import Echoes
 from fner.tagging.lexicon import DIMENSIONS, Lexicon
 from fner.tagging.phrases import Phrases
-from fner.text.hashing import ABSENT, AHEAD, ALL_BITS, SortedIndex, find_sorted
+from fner.text.hashing import ABSENT, AHEAD, ALL_BITS, SortedIndex, find_all_sorted
 from fner.vectors import Vector, convert, fill, head, load, maximum, minimum, next_lane, prefetch, store, unequal
 
 # Widths are constants so that a row is a vector.
@@ -64,18 +64,10 @@ class Inputs(NamedTuple):
 
 def look_up(units: Units, vocabulary: SortedIndex, lexicon: Lexicon) -> Inputs:
     rows = np.empty(units.features.shape, np.int32)
-    _feature_rows(vocabulary, units.features, rows)
+    rows.fill(ABSENT)
+    present = (units.features != NO_FEATURE).ravel().nonzero()[0]
+    rows.ravel()[present] = find_all_sorted(vocabulary, units.features.take(present), ALL_BITS)
     return Inputs(rows, lexicon.vectors.take(units.senses, axis=0).reshape(-1, 2 * DIMENSIONS), units.words)
-
-
-@kernel
-def _feature_rows(vocabulary: SortedIndex, features: Hashes, rows: Indices) -> None:
-    for unit in range(len(rows)):
-        store(rows, unit, fill(ABSENT, COLUMNS))
-        pending = unequal(load(features, unit, COLUMNS), NO_FEATURE)
-        while pending:
-            column, pending = next_lane(pending)
-            rows[unit, column] = find_sorted(vocabulary, features[unit, column], ALL_BITS)
 
 
 def encode(weights: Weights, inputs: Inputs, embedding_step: float = 1.0) -> Floats:
@@ -148,17 +140,17 @@ def gather(rows: Numbers, units: Indices, phrases: Phrases, paragraphs: Indices,
 @inlined
 def _fetch(rows: Numbers, units: Indices, place: int) -> None:
     for part in range(ROLES):
-        prefetch(rows, (units[min(place + AHEAD, len(units) - 1)], part))
+        prefetch(rows, (units[natural(min(place + AHEAD, len(units) - 1))], part))
 
 
 @inlined
 def window(units: Indices, token: int, first: int, stop: int, edge: int) -> tuple[int, int, int, int, int]:
     return (
-        units[token - 2 if token - 2 >= first else edge],
-        units[token - 1 if token - 1 >= first else edge],
+        units[natural(token - 2 if token - 2 >= first else edge)],
+        units[natural(token - 1 if token - 1 >= first else edge)],
         units[token],
-        units[token + 1 if token + 1 < stop else edge],
-        units[token + 2 if token + 2 < stop else edge],
+        units[natural(token + 1 if token + 1 < stop else edge)],
+        units[natural(token + 2 if token + 2 < stop else edge)],
     )
 
 

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel
+from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel, natural
 from fner.tagging.casing import CASELESS, SETTING, SHAPE, SPACE_AFTER, SPACE_BEFORE
 from fner.tagging.lexicon import EXTENDS, LONGEST_PHRASE, WHOLE, Lexicon, kind_of
 from fner.text.characters import CodePoints, code_points
-from fner.text.hashing import SortedIndex, bucket_of, mix
+from fner.text.hashing import SortedIndex, later, look_ahead, mix
 from fner.text.scanner import CAPITALISED, CHARACTER, LOWER_CASE, MIXED_CASE, PUNCTUATION
 from fner.text.tokens import Tokens
-from fner.vectors import equal, load, next_lane, prefetch
+from fner.vectors import equal, load, next_lane
 
 LISTED, CAPITALISED_RUN, QUOTED = range(3)
 
@@ -39,64 +39,87 @@ class _Text(NamedTuple):
     folded: CodePoints
 
 
+class _Open(NamedTuple):
+    """The phrases that may yet be lengthened."""
+
+    first: Indices
+    key: Hashes
+
+
 def find_phrases(tokens: Tokens, states: Codes, lexicon: Lexicon) -> Phrases:
     text, size = _Text(tokens.word, states, tokens.start, tokens.end, tokens.folded), len(states)
-    starts, keys = np.empty(size, np.int32), np.empty(size, np.uint64)
+    paragraphs, opened = tokens.paragraph_bounds, _Open(np.empty(size, np.int32), np.empty(size, np.uint64))
+    limits = paragraphs[1:].repeat(paragraphs[1:] - paragraphs[:-1])  # where each token's paragraph ends
     for room in (size, LONGEST_PHRASE * size + 1):  # the first is nearly always enough
-        first, stop, kind = np.empty((3, room + 1), np.int32)
-        found = Phrases(first, stop, kind, np.empty(room + 1, np.uint64))
-        if (count := _find(lexicon.entries, text, tokens.paragraph_bounds, starts, keys, found)) < room:
+        found = _room(room + 1)
+        if (count := _find(lexicon.entries, text, limits, opened, found)) < room:
             break
-    return Phrases(first[:count], stop[:count], kind[:count], found.key[:count])
+    ordered = _room(count)
+    _order(found, limits, paragraphs, np.zeros(size + 1, np.int32), ordered)
+    return ordered
+
+
+def _room(size: int) -> Phrases:
+    first, stop, kind = np.empty((3, size), np.int32)
+    return Phrases(first, stop, kind, np.empty(size, np.uint64))
 
 
 @kernel
-def _find(entries: SortedIndex, text: _Text, paragraphs: Indices, starts: Indices, keys: Hashes, found: Phrases) -> int:
+def _find(entries: SortedIndex, text: _Text, limits: Indices, opened: _Open, found: Phrases) -> int:
     """A phrase starts at a capital, a number or an ideograph, or after a mark. Gives how many there are."""
+    count = size = run_stop = 0
+    for first in range(len(limits) - 1):
+        shape, opened.first[natural(size)] = text.states[first] & SHAPE, first
+        size += (shape != LOWER_CASE) & (shape != PUNCTUATION) & (first + 1 < limits[first])
+        styles = equal(load(_OPENERS, 0, _STYLES), text.folded[natural(text.start[first])])
+        if styles:
+            count = _add_quoted(found, count, text, first, int(limits[first]), next_lane(styles)[0])
+    for place in range(size):
+        first = natural(opened.first[place])
+        opened.key[place] = mix(text.word[first], text.word[first + 1])
+        if _has_capital(text.states[first]) and first >= run_stop:
+            run_stop, key = _run(text, first, min(int(limits[first]), first + LONGEST_PHRASE))
+            count = _add(found, count, first, run_stop, CAPITALISED_RUN, key, run_stop - first > 1)
+    return _add_listed(found, count, entries, text.word, limits, opened, size)
+
+
+@kernel
+def _order(found: Phrases, limits: Indices, paragraphs: Indices, places: Indices, ordered: Phrases) -> None:
+    """A counting sort by paragraph. `places` are zeros, of which each paragraph uses the one at its end."""
+    for phrase in range(len(ordered.key)):
+        places[limits[found.first[phrase]]] += 1
     count = 0
-    for paragraph in range(len(paragraphs) - 1):
-        limit, open_ones, run_stop = int(paragraphs[paragraph + 1]), 0, 0
-        for first in between(paragraphs[paragraph], limit - 1):
-            shape = text.states[first] & SHAPE
-            starts[open_ones], keys[open_ones] = first, mix(text.word[first], text.word[first + 1])
-            open_ones += (shape != LOWER_CASE) & (shape != PUNCTUATION)
-            styles = equal(load(_OPENERS, 0, _STYLES), text.folded[text.start[first]])
-            if styles:
-                count = _add_quoted(found, count, text, first, limit, next_lane(styles)[0])
-        for place in range(open_ones):
-            prefetch(entries.starts, bucket_of(entries, keys[place]))
-            if _has_capital(text.states[starts[place]]) and starts[place] >= run_stop:
-                first = int(starts[place])
-                run_stop, key = _run(text, first, min(limit, first + LONGEST_PHRASE))
-                count = _add(found, count, first, run_stop, CAPITALISED_RUN, key, run_stop - first > 1)
-        count = _add_listed(found, count, entries, text.word, starts, keys, open_ones, limit)
-    return count
+    for limit in paragraphs:
+        places[limit], count = count, count + places[limit]
+    for phrase in range(len(ordered.key)):
+        limit = limits[found.first[phrase]]
+        place, places[limit] = natural(places[limit]), places[limit] + 1
+        ordered.first[place], ordered.stop[place] = found.first[phrase], found.stop[phrase]
+        ordered.kind[place], ordered.key[place] = found.kind[phrase], found.key[phrase]
 
 
 @inlined
 def _add(found: Phrases, count: int, first: int, stop: int, kind: int, key: np.uint64, wanted: bool) -> int:
     """The last place takes what is not wanted or does not fit, which saves a branch that could not be foreseen."""
-    found.first[count], found.stop[count], found.kind[count], found.key[count] = first, stop, kind, key
+    place = natural(count)
+    found.first[place], found.stop[place], found.kind[place], found.key[place] = first, stop, kind, key
     return min(count + wanted, len(found.key) - 1)
 
 
 @inlined
 def _add_listed(
-    found: Phrases, count: int, entries: SortedIndex, word: Hashes, starts: Indices, keys: Hashes, size: int, limit: int
+    found: Phrases, count: int, entries: SortedIndex, word: Hashes, limits: Indices, opened: _Open, size: int
 ) -> int:
-    """Lengthens `size` open phrases side by side, so that the processor waits for their cache misses at once."""
-    length = 2
-    while size and length <= LONGEST_PHRASE:
-        for place in range(size):
-            prefetch(entries.padded, entries.starts[bucket_of(entries, keys[place])])
-        kept = 0
-        for place in range(size):
-            first, key = int(starts[place]), keys[place]
-            listed = kind_of(entries, key)
-            count = _add(found, count, first, first + length, LISTED, key, listed & WHOLE != 0)
-            starts[kept], keys[kept] = first, mix(key, word[min(first + length, limit - 1)])
-            kept += (listed & EXTENDS != 0) & (first + length < limit)
-        size, length = kept, length + 1
+    """Lengthens `size` open phrases side by side, so that the processor waits for many cache misses at once."""
+    for length in range(2, LONGEST_PHRASE + 1):
+        keys, size = opened.key[:size], 0
+        for place in range(len(keys)):
+            look_ahead(entries, keys, place)
+            first, key, size = natural(opened.first[place]), keys[place], natural(size)
+            listed, stop = kind_of(entries, key), first + length
+            count = _add(found, count, first, stop, LISTED, key, listed & WHOLE != 0)
+            opened.first[size], keys[size] = first, mix(key, later(word, stop))
+            size += (listed & EXTENDS != 0) & (stop < limits[first])
     return count
 
 

@@ -1,71 +1,95 @@
 """The network's rows for the units seen lately, in bounded memory."""
 
 from collections.abc import Callable
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Hashes, Indices, aligned_empty, kernel
+from fner.compiled import Hashes, Indices, aligned, aligned_empty, inlined, kernel
 from fner.tagging.network import HIDDEN, ROLES
-from fner.text.hashing import ABSENT, AHEAD, HashIndex, distinct, empty_slots, enter, home_slot, slot_of
-from fner.vectors import prefetch
+from fner.text.hashing import ABSENT, AHEAD, SEED, distinct, home_slot, later
+from fner.vectors import equal, load, next_lane, prefetch
 
 Rows = NDArray[np.int8]  # [units, ROLES, HIDDEN]
+Turns = NDArray[np.int64]
 
-_FREE = np.iinfo(np.uint8).max  # the age of a place that holds nothing
+_WAYS = 8  # places that a key may take; their keys fill one line of the processor's cache
+_TAKEN = np.uint64(1)  # a bit that every key is given, so that none is zero
 
 
 class RowCache:
-    """Rows depend on their unit alone, so what is kept changes the speed and never a result. Not thread-safe."""
+    """Rows depend on their unit alone, so what is kept changes the speed and never a result.
 
-    def __init__(self, capacity: int = 2**16) -> None:
-        self._index = HashIndex(np.empty(capacity, np.uint64), empty_slots(capacity))
+    Languages share one, so that the busiest gets the most room. Hold `lock` while fetching and using rows.
+    """
+
+    def __init__(self, capacity: int = 2**17) -> None:
+        self.lock = Lock()
+        self._keys = aligned(np.zeros(capacity, np.uint64))
+        self._used = aligned(np.zeros(capacity, np.int64))  # the turn on which each place was last used
         self._rows = aligned_empty((capacity, ROLES, HIDDEN), np.int8)
-        self._rows.fill(0)  # so that the memory is taken now, rather than in stalls while articles wait
-        self._ages = np.full(capacity, _FREE, np.uint8)  # how many evictions each place has gone unused for
-        self._free = np.arange(capacity, dtype=np.int32)
+        self._turn = self._networks = 0
+
+    def enrol(self) -> np.uint64:
+        """Bits for one network to flip in its keys, which keeps them apart from another's."""
+        with self.lock:
+            if not self._networks:
+                self._rows.fill(0)  # so that the memory is taken now, rather than in stalls while articles wait
+            self._networks += 1
+            return np.uint64(self._networks * int(SEED) % 2**64)
 
     def fetch(self, keys: Hashes, compute: Callable[[Indices, Rows, Indices], None]) -> tuple[Rows, Indices]:
         """A table of rows, good until the next call, and each key's place in it.
 
         `compute` is given the first position of each key that is not held yet, the table, and their places in it.
         """
-        capacity = len(self._ages)
-        if 2 * len(keys) > capacity:  # one huge article, which gets a table of its own
-            places, firsts = distinct(keys)
-            compute(firsts, rows := aligned_empty((len(firsts), ROLES, HIDDEN), np.int8), places[firsts])
-            return rows, places
-        if len(keys) > len(self._free):
-            self._evict(len(keys) + capacity // 4)
+        self._turn += 1
         places, missing = np.empty((2, len(keys)), np.int32)
+        complete = False
         try:
-            if count := _claim(self._index, self._ages, self._free, keys, places, missing):
-                taken, self._free = self._free[:count], self._free[count:]
-                compute(missing[:count], self._rows, taken)
-        except BaseException:  # such as Ctrl-C; places were claimed whose rows were never written
-            self._evict(capacity)
-            raise
-        return self._rows, places
-
-    def _evict(self, wanted: int) -> None:
-        """Frees the places that were used longest ago."""
-        self._ages[self._ages < _FREE - 1] += 1
-        kept, self._free = np.split(self._ages.argsort(kind="stable").astype(np.int32), [len(self._ages) - wanted])
-        self._ages[self._free] = _FREE
-        self._index.slots.fill(ABSENT)
-        enter(self._index, kept)
+            count = _claim(self._keys, self._used, self._turn, keys, places, missing)
+            if count > 0:
+                compute(missing[:count], self._rows, places.take(missing[:count]))
+            complete = count != ABSENT
+        finally:
+            if not complete:  # places were claimed whose rows were never written, as after Ctrl-C
+                self._keys[self._used == self._turn] = 0
+        if complete:
+            return self._rows, places
+        places, firsts = distinct(keys)  # one huge article, which gets a table of its own
+        compute(firsts, rows := aligned_empty((len(firsts), ROLES, HIDDEN), np.int8), places.take(firsts))
+        return rows, places
 
 
 @kernel
-def _claim(index: HashIndex, ages: Codes, free: Indices, keys: Hashes, places: Indices, missing: Indices) -> int:
-    """Gives each key its place, or the next free one. Counts the positions that it lists as missing."""
-    count, last, size = 0, len(keys) - 1, len(index.slots)
+def _claim(held: Hashes, used: Turns, turn: int, keys: Hashes, places: Indices, missing: Indices) -> int:
+    """Gives each key a place. Counts the positions that it lists as missing, or gives ABSENT if they do not fit."""
+    count = 0
     for position in range(len(keys)):
-        prefetch(index.slots, home_slot(keys[min(position + 2 * AHEAD, last)], size))
-        prefetch(index.keys, max(index.slots[home_slot(keys[min(position + AHEAD, last)], size)], 0))
-        slot = slot_of(index.keys, index.slots, keys[position])
-        if index.slots[slot] == ABSENT:
-            index.slots[slot], index.keys[free[count]], missing[count] = free[count], keys[position], position
+        coming = _first_way(later(keys, position + 2 * AHEAD), len(held))
+        prefetch(held, coming)
+        prefetch(used, coming)
+        key, first = keys[position] | _TAKEN, _first_way(keys[position], len(held))
+        place = first + next_lane(equal(load(held, first, _WAYS), key))[0]
+        if place >= first + _WAYS:
+            place = _stalest(used, first)
+            if used[place] == turn:
+                return ABSENT
+            held[place], missing[count] = key, position
             count += 1
-        places[position], ages[index.slots[slot]] = index.slots[slot], 0
+        places[position], used[place] = place, turn
     return count
+
+
+@inlined
+def _first_way(key: np.uint64, places: int) -> int:
+    return home_slot(key, places) & -_WAYS
+
+
+@inlined
+def _stalest(used: Turns, first: int) -> int:
+    least = used[first] * _WAYS
+    for way in range(1, _WAYS):
+        least = min(least, used[first + way] * _WAYS + way)
+    return int(first + least % _WAYS)

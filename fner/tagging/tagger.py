@@ -12,6 +12,7 @@ from fner.models import Arrays, Part
 from fner.tagging.discriminative import Discriminative
 from fner.tagging.lattice import Lattice, viterbi
 from fner.tagging.posteriors import span_probabilities
+from fner.tagging.row_cache import RowCache
 from fner.tagging.settling import settle
 from fner.tagging.spans import Spans
 from fner.text.tokens import Tokens, unit_of
@@ -46,13 +47,15 @@ class Tagger(NamedTuple):
         return path
 
 
-def load_tagger(language: str, estimator: str = "discriminative", folder: Path | None = None) -> Tagger:
+def load_tagger(
+    language: str, estimator: str = "discriminative", folder: Path | None = None, cache: RowCache | None = None
+) -> Tagger:
     """The tagger in the user's `folder` if it has one for `language`, and otherwise the shipped one."""
     path = PARTS[estimator].locate(language, folder)
 
     def build(arrays: Arrays) -> Tagger:
         if estimator == "discriminative":
-            return Tagger(Discriminative.from_arrays(arrays), arrays["calibration"], path)
+            return Tagger(Discriminative.from_arrays(arrays, cache), arrays["calibration"], path)
         from fner.tagging.identifinder import IdentiFinder  # it needs SciPy, which is slow to import
 
         return Tagger(IdentiFinder.from_arrays(arrays), arrays["calibration"], path)

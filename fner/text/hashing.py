@@ -1,6 +1,6 @@
 """64-bit hashes, which model files depend on, and three ways to find one among others.
 
-A `HashIndex` takes keys in any order, and can grow. A `SortedIndex` is for large tables that never change.
+A `HashIndex` takes keys in any order. A `SortedIndex` is for large tables and long runs of look-ups.
 `first_use` and `distinct` find the repeats within a sequence.
 """
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Hashes, Indices, inlined, kernel
+from fner.compiled import Hashes, Indices, between, inlined, kernel, natural
 from fner.text.characters import CodePoints
 from fner.vectors import equal, load, next_lane, prefetch
 
@@ -18,23 +18,38 @@ ALL_BITS = ~np.uint64(0)
 AHEAD = 12  # how many look-ups before its turn a place is fetched from memory
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SQUARED = np.uint64(int(_MULTIPLIER) ** 2 % 2**64)
 _HALF = np.uint64(32)
+_USUAL_WORD = 8  # letters, at most
 _LANES = 4  # keys compared at once
 
 
 @inlined
 def mix(state: np.uint64 | int, value: np.uint64 | int) -> np.uint64:
     """The hash of a sequence that hashes to `state`, extended by `value`."""
-    product = (np.uint64(state) * _MULTIPLIER + np.uint64(value) + SEED) * _MULTIPLIER
+    product = np.uint64(state) * _SQUARED + (np.uint64(value) + SEED) * _MULTIPLIER
     return np.uint64(product ^ (product >> _HALF))
 
 
 @inlined
 def hash_range(points: CodePoints, start: int, end: int) -> np.uint64:
     state = SEED
-    for position in range(start, end):
+    for position in between(start, end):
         state = mix(state, points[position])
     return state
+
+
+@inlined
+def hash_word(points: CodePoints, start: int, end: int) -> np.uint64:
+    """`hash_range` with no branch on a usual length. `points` must run on for that long after any start."""
+    state = word = SEED
+    ahead = load(points, start, _USUAL_WORD)
+    for offset in range(_USUAL_WORD):
+        state = mix(state, ahead[offset])
+        word = state if start + offset < end else word
+    for position in between(start + _USUAL_WORD, end):
+        word = mix(word, points[position])
+    return word
 
 
 class HashIndex(NamedTuple):
@@ -47,7 +62,7 @@ class HashIndex(NamedTuple):
 def index_of(keys: Hashes) -> HashIndex:
     """Indexes distinct hashes."""
     index = HashIndex(keys, empty_slots(len(keys)))
-    enter(index, np.arange(len(keys), dtype=np.int32))
+    _enter(index)
     return index
 
 
@@ -60,7 +75,7 @@ def empty_slots(capacity: int) -> Indices:
 
 @inlined
 def home_slot(key: np.uint64, slots: int) -> int:
-    return int(np.int64(key >> _HALF)) & (slots - 1)
+    return int(np.int64(key >> _HALF)) & natural(slots - 1)
 
 
 @inlined
@@ -91,10 +106,9 @@ def _find_all(index: HashIndex, keys: Hashes, positions: Indices) -> None:
 
 
 @kernel
-def enter(index: HashIndex, positions: Indices) -> None:
-    """Makes the keys at some positions findable."""
-    for number in range(len(positions)):
-        index.slots[slot_of(index.keys, index.slots, index.keys[positions[number]])] = positions[number]
+def _enter(index: HashIndex) -> None:
+    for position in range(len(index.keys)):
+        index.slots[slot_of(index.keys, index.slots, index.keys[position])] = position
 
 
 class SortedIndex(NamedTuple):
@@ -118,25 +132,46 @@ def sorted_index(keys: Hashes) -> SortedIndex:
 
 @inlined
 def bucket_of(index: SortedIndex, key: np.uint64) -> int:
-    return int(np.int64((key >> _HALF) * np.uint64(len(index.starts) - 1) >> _HALF))
+    return int(np.uint32((key >> _HALF) * np.uint64(len(index.starts) - 1) >> _HALF))
 
 
 @inlined
 def find_sorted(index: SortedIndex, key: np.uint64, bits: np.uint64) -> int:
     """The position of the key that agrees with `key` in these `bits`, which include the top half, or ABSENT."""
     bucket = bucket_of(index, key)
-    position, stop = int(index.starts[bucket]), index.starts[bucket + 1]
+    position, stop = natural(index.starts[bucket]), index.starts[bucket + 1]
     while (position + _LANES < stop) & (index.padded[position + _LANES - 1] & bits < key & bits):
         position += _LANES
     lane: int = next_lane(equal(load(index.padded, position, _LANES) & bits, key & bits))[0]
     return int((position + lane + 1) * ((lane < _LANES) & (position + lane < stop)) + ABSENT)
 
 
+def find_all_sorted(index: SortedIndex, keys: Hashes, bits: np.uint64) -> Indices:
+    positions = np.empty(len(keys), np.int32)
+    _find_all_sorted(index, keys, bits, positions)
+    return positions
+
+
+@kernel
+def _find_all_sorted(index: SortedIndex, keys: Hashes, bits: np.uint64, positions: Indices) -> None:
+    for number in range(len(keys)):
+        look_ahead(index, keys, number)
+        positions[number] = find_sorted(index, keys[number], bits)
+
+
 @inlined
 def look_ahead(index: SortedIndex, keys: Hashes, number: int) -> None:
     """Fetches what finding some later keys will read."""
-    prefetch(index.starts, bucket_of(index, keys[min(number + 2 * AHEAD, len(keys) - 1)]))
-    prefetch(index.padded, index.starts[bucket_of(index, keys[min(number + AHEAD, len(keys) - 1)])])
+    prefetch(index.starts, bucket_of(index, later(keys, number + 2 * AHEAD)))
+    position = index.starts[bucket_of(index, later(keys, number + AHEAD))]
+    prefetch(index.padded, position)
+    prefetch(index.padded, position + _LANES - 1)
+
+
+@inlined
+def later(keys: Hashes, number: int) -> np.uint64:
+    """That key, or the last if there are not so many."""
+    return np.uint64(keys[natural(min(number, len(keys) - 1))])
 
 
 def slots_for_repeats(bounds: Indices) -> Indices:
@@ -149,11 +184,11 @@ def first_use(slots: Indices, keys: Hashes, position: int, low: int) -> int:
     """Called for each position in turn. Positions before `low` count as free slots, so no table is ever cleared."""
     slot = home_slot(keys[position], len(slots))
     while True:
-        first = position if slots[slot] < low else int(slots[slot])
+        first = natural(position if slots[slot] < low else slots[slot])
         if keys[first] == keys[position]:
             slots[slot] = first
             return first
-        slot = (slot + 1) & (len(slots) - 1)
+        slot = (slot + 1) & natural(len(slots) - 1)
 
 
 def distinct(keys: Hashes, units: Indices | None = None) -> tuple[Indices, Indices]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, inlined, kernel
+from fner.compiled import Codes, Hashes, Indices, inlined, kernel, natural
 from fner.text.characters import (
     DIGIT,
     IDEOGRAPH,
@@ -18,17 +18,18 @@ from fner.text.characters import (
     CodePoints,
     code_points,
 )
-from fner.text.hashing import ABSENT, SEED, HashIndex, find, mix
-from fner.vectors import equal, load
+from fner.text.hashing import ABSENT, SEED, HashIndex, find, hash_range, hash_word, mix
+from fner.vectors import equal, greater, load, next_lane
 
 # A token's shape. Those up to MIXED_CASE begin with a letter.
 LOWER_CASE, CAPITALISED, CAPITALS, MIXED_CASE, NUMBER, CHARACTER, PUNCTUATION = range(7)
 
 # By the kind of its first character, and by whether the others include a small letter (1) and a capital (2).
-_SHAPES = np.array(
-    [[LOWER_CASE, LOWER_CASE, MIXED_CASE, MIXED_CASE], [CAPITALS, CAPITALISED, CAPITALS, MIXED_CASE], [NUMBER] * 4],
-    np.uint8,
-)
+_SHAPES = np.full((DIGIT + 1, 4), PUNCTUATION, np.uint8)
+_SHAPES[LOWER] = LOWER_CASE, LOWER_CASE, MIXED_CASE, MIXED_CASE
+_SHAPES[UPPER] = CAPITALS, CAPITALISED, CAPITALS, MIXED_CASE
+_SHAPES[DIGIT] = NUMBER
+_AHEAD = 16  # characters that are read at once
 _NOTHING, _SENTENCE, _PARAGRAPH = range(3)
 
 _STOP, _COMMA, _COLON, _APOSTROPHE, _S = map(ord, ".,:'s")
@@ -41,7 +42,7 @@ _SHORTEST_WRAPPED_LINE = 40  # columns; a line feed after less than this was typ
 class Scanned(NamedTuple):
     """Room for one token, sentence and paragraph for each character. See `Tokens`."""
 
-    kind: Codes  # [characters]
+    kind: Codes  # [characters] and a few more, which may be read but make no difference
     folded: CodePoints
     start: Indices
     end: Indices
@@ -54,8 +55,8 @@ class Scanned(NamedTuple):
     @classmethod
     def room(cls, characters: int, fields: int) -> "Scanned":
         start, end, sentences, paragraphs = np.empty((4, characters + 1), np.int32)
-        kind, shape = np.empty((2, characters), np.uint8)
-        folded, word = np.empty(characters, np.uint32), np.empty(characters, np.uint64)
+        kind, shape = np.empty((2, characters + _AHEAD), np.uint8)
+        folded, word = np.empty(characters + _AHEAD, np.uint32), np.empty(characters, np.uint64)
         return cls(kind, folded, start, end, word, shape, sentences, paragraphs, np.empty(fields + 1, np.int32))
 
 
@@ -69,14 +70,16 @@ def scan(
         kind[place], folded[place] = alphabet.kind[points[place]], alphabet.folded[points[place]]
     count = sentences = paragraphs = 0
     for field in range(len(field_offsets) - 1):
-        found.field_bounds[field], position = count, int(field_offsets[field])
+        found.field_bounds[field], position, limit = count, int(field_offsets[field]), field_offsets[field + 1]
         line_feeds, columns, ended, previous_end = 2, 0, False, -1
-        while position < field_offsets[field + 1]:
+        while position < limit:
+            position, count = natural(position), natural(count)
             if kind[position] <= INVISIBLE:
                 line_feeds += kind[position] == NEWLINE
                 position += 1
                 continue
             stop, found.shape[count], word = _read_token(kind, folded, position)
+            stop = natural(stop)
             if folded[stop] == _STOP and _keeps_stop(kind, folded, position, stop, word, abbreviations):
                 stop, word = stop + 1, mix(word, folded[stop])
             marks = equal(load(_TERMINALS_AND_CLOSERS, 0, _MARKS), folded[position])
@@ -106,16 +109,19 @@ def _opens(may_open: bool, point: int, line_feeds: int, columns: int, ended: boo
 @inlined
 def _read_token(kind: Codes, folded: CodePoints, start: int) -> tuple[int, int, np.uint64]:
     """Where the token at `start` ends, its shape and its hash."""
-    word = mix(SEED, folded[start])
-    if kind[start] < LOWER:
-        if _is_possessive(kind, folded, start) and start > 0 and kind[start - 1] > INVISIBLE:
-            return start + 2, PUNCTUATION, mix(word, folded[start + 1])
-        return start + 1, CHARACTER if kind[start] == IDEOGRAPH else PUNCTUATION, word
-    stop, later = start + 1, 0
-    while kind[stop] >= MARK or _joins(kind, folded, start, stop):
-        word, later = mix(word, folded[stop]), later | 1 << kind[stop]
-        stop += 1
-    return stop, int(_SHAPES[kind[start] - LOWER, later >> LOWER & 3]), word
+    if kind[start] == IDEOGRAPH:
+        return start + 1, CHARACTER, mix(SEED, folded[start])
+    if _is_possessive(kind, folded, start) and start > 0 and kind[start - 1] > INVISIBLE:
+        return start + 2, PUNCTUATION, hash_range(folded, start, start + 2)
+    # Where a word ends cannot be foreseen, so an ordinary one is read with no branch.
+    is_word, ahead = kind[start] >= LOWER, load(kind, start + 1, _AHEAD)
+    rest = next_lane(~(greater(ahead, IDEOGRAPH) * is_word))[0]
+    stop, inside = start + 1 + rest, (1 << rest) - 1
+    later = (equal(ahead, LOWER) & inside != 0) << LOWER | (equal(ahead, UPPER) & inside != 0) << UPPER
+    goes_on = is_word & (kind[stop] > NEWLINE) & (max(kind[stop], kind[stop + 1]) >= MARK)
+    while goes_on and (kind[stop] >= MARK or _joins(kind, folded, start, stop)):
+        stop, later = stop + 1, later | 1 << kind[stop]
+    return stop, int(_SHAPES[kind[start], later >> LOWER & 3]), hash_word(folded, start, stop)
 
 
 @inlined

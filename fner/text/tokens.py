@@ -85,7 +85,7 @@ def _tokenise(fields: Sequence[str], language: str, abbreviations: HashIndex) ->
     return Tokens(  # of copies, since views would keep all the room
         language=language,
         text=text,
-        folded=found.folded,
+        folded=found.folded[: len(text)],
         start=found.start[:count].copy(),
         end=found.end[:count].copy(),
         word=found.word[:count].copy(),

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, Hashes, Indices, Record, Records, between, inlined, kernel
+from fner.compiled import Flags, Floats, Hashes, Indices, Record, Records, between, inlined, kernel, natural
 from fner.records import Sentence
-from fner.text.hashing import bucket_of, first_use, slots_for_repeats
+from fner.text.hashing import first_use, look_ahead, slots_for_repeats
 from fner.text.tokens import Tokens
-from fner.uses.terms import NO_TERM, Rarity, Spelt, load_rarity, rarity_of, spelt, term_of
-from fner.vectors import prefetch
+from fner.uses.terms import NO_TERM, Rarity, Spelt, fill_terms, load_rarity, rarity_of, spelt
 
 _LENGTH = 36  # terms; sentences are added until there are this many
 _MOST_SENTENCES = 3
@@ -153,15 +152,16 @@ def _measure(
 @inlined
 def _weigh_terms(words: Spelt, text: _Text, start: int, stop: int, rarity: Rarity, slots: Indices) -> float:
     """Gives the length of the article's vector."""
+    fill_terms(words, start, stop, text.terms)
     for place in between(start, stop):
-        text.terms[place] = term_of(words, place)
-        prefetch(rarity.terms.starts, bucket_of(rarity.terms, text.terms[place]))
+        look_ahead(rarity.terms, text.terms[:stop], place)
+        text.tokens[place].rarity = np.sqrt(rarity_of(rarity, text.terms[place]))
     for place in between(start, stop):
         token, counts = text.tokens[place], (text.terms[place] != NO_TERM) > text.furniture[place]
-        token.first, token.frequency, token.weight = first_use(slots, text.terms, place, start), 0, 0
-        token.rarity = math.sqrt(rarity_of(rarity, text.terms[place]))
-        text.tokens[token.first].frequency += counts
-        text.tokens[token.first].weight += counts * token.rarity * _LEAD_TERMS / (_LEAD_TERMS + place - start)
+        first = first_use(slots, text.terms, place, start)
+        token.first, token.frequency, token.weight = first, 0, 0
+        text.tokens[first].frequency += np.float32(counts)
+        text.tokens[first].weight += counts * token.rarity * _LEAD_TERMS / (_LEAD_TERMS + place - start)
     square = 1e-9
     for place in between(start, stop):
         square += text.tokens[place].weight * text.tokens[place].weight
@@ -184,7 +184,7 @@ def _describe(text: _Text, first: int, stop: int, norm: float, row: Record) -> b
     length = content = focused = 0
     frequency = focused_frequency = product = square = 0.0
     for place in between(first, stop):
-        term, is_term = text.tokens[text.tokens[place].first], text.terms[place] != NO_TERM
+        term, is_term = text.tokens[natural(text.tokens[place].first)], text.terms[place] != NO_TERM
         rarity = term.rarity * is_term
         times = term.frequency * (rarity > 0)
         length, content, focused = length + is_term, content + (rarity > 0), focused | text.focused[place] & is_term

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Floats, Hashes, Indices, inlined, kernel
+from fner.compiled import Codes, Floats, Hashes, Indices, between, inlined, kernel, natural
 from fner.models import Part
 from fner.text.characters import CodePoints
-from fner.text.hashing import SortedIndex, find_sorted, hash_range, mix, sorted_index
+from fner.text.hashing import SEED, SortedIndex, find_sorted, mix, sorted_index
 from fner.text.scanner import CHARACTER, NUMBER, PUNCTUATION
 from fner.text.tokens import Tokens
 
@@ -50,20 +50,24 @@ def spelt(tokens: Tokens) -> Spelt:
 
 @kernel
 def _terms(text: Spelt, terms: Hashes) -> None:
-    for token in range(len(terms)):
-        terms[token] = term_of(text, token)
+    fill_terms(text, 0, len(terms), terms)
 
 
 @inlined
-def term_of(text: Spelt, token: int) -> np.uint64:
-    start, shape, term = int(text.start[token]), text.shape[token], text.word[token]
-    if shape == CHARACTER:
-        after = min(token + 1, len(text.word) - 1)
-        paired = (text.shape[after] == CHARACTER) & (text.start[after] == start + 1)
-        return np.uint64((mix(term, text.folded[start + 1]) & _KEPT_BITS) * np.uint64(paired))
-    if (text.end[token] - start > _STEM) & (shape != NUMBER):
-        term = hash_range(text.folded, start, start + _STEM)
-    return np.uint64((term & _KEPT_BITS) * np.uint64(shape != PUNCTUATION))
+def fill_terms(text: Spelt, first: int, stop: int, terms: Hashes) -> None:
+    for token in between(first, stop):
+        start, shape = natural(text.start[token]), text.shape[token]
+        if shape == CHARACTER:
+            after = natural(min(token + 1, len(text.word) - 1))
+            term = mix(text.word[token], text.folded[start + 1])
+            counts = (text.shape[after] == CHARACTER) & (text.start[after] == start + 1)
+        else:  # hashing every word's stem costs less than a branch on its length
+            is_cut = (text.end[token] - start > _STEM) & (shape != NUMBER)
+            stem = SEED
+            for offset in range(_STEM):
+                stem = mix(stem, text.folded[start + offset * is_cut])
+            term, counts = text.word[token] + (stem - text.word[token]) * np.uint64(is_cut), shape != PUNCTUATION
+        terms[token] = (term & _KEPT_BITS) * np.uint64(counts)
 
 
 @inlined

@@ -84,8 +84,12 @@ def test_the_articles_own_bearer_of_a_surname_outranks_the_famous_one():
 
 
 def test_an_entity_is_named_by_its_fullest_spelling_in_the_articles_script():
-    assert merged(marked("[O Norvane Corp] and [O Norvane].", "[O NORVANE CORP] rises"))[1].name[0] == "Norvane Corp"
-    assert merged(marked("[P 沃伦斯基]（[P Peter Wolenski]）说。", language="zh"))[1].name[0] == "沃伦斯基"
+    def name(article):
+        (tokens, _, mentions), entities = merged(article)
+        return tokens.text[mentions.start[entities.shown[0]] : mentions.end[entities.shown[0]]]
+
+    assert name(marked("[O Norvane Corp] and [O Norvane].", "[O NORVANE CORP] rises")) == "Norvane Corp"
+    assert name(marked("[P 沃伦斯基]（[P Peter Wolenski]）说。", language="zh")) == "沃伦斯基"
 
 
 def test_exact_matching_joins_only_the_same_characters_of_the_same_type():

@@ -3,7 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fner.records import Article
 from fner.tagging.row_cache import RowCache
+from fner.tagging.tagger import load_tagger
+from fner.text.tokens import tokenise
 
 
 def fetch(cache, batch, asked=None):
@@ -15,15 +18,24 @@ def fetch(cache, batch, asked=None):
         if asked is not None:
             asked.extend(keys[positions])
 
-    rows, places = cache.fetch(keys << np.uint64(30), compute)
-    assert len(rows) <= max(2**16, len(keys))
+    rows, places = cache.fetch(keys << np.uint64(33), compute)
+    assert len(rows) <= max(2**17, len(keys))
     return [np.unique(row).item() for row in rows[places]]
 
 
-@given(st.lists(st.lists(st.integers(0, 40), max_size=12), max_size=15))
+@given(st.lists(st.lists(st.integers(0, 40), max_size=30), max_size=15))
 def test_each_key_gets_its_own_rows_however_the_cache_overflows(batches):
     cache = RowCache(capacity=16)
     assert [fetch(cache, batch) for batch in batches] == batches
+
+
+def test_networks_that_share_a_cache_keep_their_own_rows():
+    article = Article(body="Real Madrid and Banco Santander met Ana Botín in Toledo.")
+    shared = RowCache()
+    for language in ("en", "es", "en"):
+        tokens = tokenise([article], language)
+        together, alone = (load_tagger(language, cache=cache).tag(tokens) for cache in (shared, None))
+        assert together.confidence.tolist() == alone.confidence.tolist() != []
 
 
 def test_a_unit_is_computed_once():

@@ -1,3 +1,4 @@
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -6,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fner.text.characters import fold
+from fner.text.hashing import SEED, mix
+from fner.text.scanner import CAPITALS, LOWER_CASE
 from fner.text.tokens import tokenise_fields
 
 TEXTS = st.text() | st.text("aA1.,'s \n\r­中。\"")
@@ -42,6 +45,16 @@ def test_a_hard_wrap_is_no_paragraph_but_a_typed_break_is(line_end):
     paragraphs = [wrapped, "Ivo Brandt", "Mira Solt", "last words"]
     text = f"{wrapped}{line_end}Ivo Brandt{line_end}Mira Solt{line_end * 2}last words"
     assert pieces(text, "paragraph_bounds") == paragraphs
+
+
+@given(st.lists(st.text("aZ7é", min_size=1, max_size=40), max_size=5))
+def test_a_word_of_any_length_has_the_hash_and_shape_of_all_its_letters(words):
+    tokens = tokenise_fields([" ".join(words)], "en")
+    with np.errstate(over="ignore"):
+        assert tokens.word.tolist() == [reduce(mix, map(ord, word.lower()), SEED) for word in words]
+    for word, shape in zip(words, tokens.shape, strict=True):
+        assert (shape == LOWER_CASE) == (word[0].isalpha() and word.islower())
+        assert (shape == CAPITALS) == (word[0].isalpha() and word.isupper())
 
 
 def test_script_width_and_case_fold_to_one_word():

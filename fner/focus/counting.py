@@ -1,0 +1,51 @@
+"""What a frequency table is asked about a batch, and what its answers mean for each entity."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from fner.columns import runs
+from fner.compiled import Indices
+from fner.focus.features import inverse_frequency
+from fner.focus.frequencies import Counts
+from fner.focus.scene import Column, Scene
+from fner.names.entities import Entities
+from fner.names.lexicon import Lexicon
+from fner.text.hashing import distinct
+
+
+class Questions(NamedTuple):
+    counted: list[tuple[str, ...]]  # [articles] the distinct keys that each counts for
+    uncounted: list[tuple[str, ...]]  # and those that only its furniture has
+    place: Indices  # [entities] where each one's key stands among them all
+
+
+class Answers(NamedTuple):
+    frequencies: Column  # [entities] in the table
+    idf: Column  # [candidates] log(N / df), with the model's counts blended in
+
+
+def ask(entities: Entities, scene: Scene) -> Questions:
+    part = 2 * entities.article + 1
+    part[scene.candidates["entity"]] -= 1
+    order = part.argsort(kind="stable")
+    hashes = np.fromiter(map(hash, entities.key.tolist()), np.int64, len(order)).view(np.uint64)
+    place = np.empty_like(part)
+    place[order], firsts = distinct(hashes.take(order), entities.article)
+    asked = order.take(firsts)
+    keys = list(runs(entities.key.take(asked).tolist(), np.bincount(part.take(asked), None, 2 * len(scene.articles))))
+    return Questions(keys[::2], keys[1::2], place)
+
+
+def weigh(questions: Questions, counts: Sequence[Counts], entities: Entities, scene: Scene, model: Lexicon) -> Answers:
+    """`counts` has the table's answer for each article. One for a superseded article is empty."""
+    answered = (
+        answer.frequencies or (0,) * (len(counted) + len(uncounted))
+        for answer, counted, uncounted in zip(counts, questions.counted, questions.uncounted, strict=True)
+    )
+    live = np.fromiter(chain.from_iterable(answered), np.int64).take(questions.place)
+    sizes, candidates = np.array([answer.corpus_size for answer in counts]), scene.candidates["entity"]
+    blended = live.take(candidates) + model.frequencies_of(entities.key.take(candidates))
+    return Answers(live, inverse_frequency(blended, sizes.take(scene.candidates["article"]) + model.corpus_size))
