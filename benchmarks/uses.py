@@ -110,9 +110,8 @@ def summarising(corpora: Path, split: str) -> Iterator[str]:
     pipeline = fner.load()
     for name in ("writer-summaries.dev", *(("writer-summaries.test", "gum.test") if split == "test" else ())):
         articles = [article for article in read_corpus(corpora / f"en/{name}.jsonl.gz") if article.summaries]
-        analysis = pipeline.analyse([clean(article.article) for article in articles])
-        records = list(pipeline.finish(analysis, pipeline.table.observe(analysis.documents)))
-        (batch,) = analysis.batches
+        cleaned = [clean(article.article) for article in articles]
+        records, batch = list(pipeline.enrich(cleaned)), pipeline.analyse_batch("en", range(len(cleaned)), cleaned)
         places = [
             batch.tokens.field_offsets[2 * number + 1] + np.array([mention.start, mention.end])
             for number, record in enumerate(records)

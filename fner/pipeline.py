@@ -1,8 +1,10 @@
 """The order of the stages: clean, tokenise, tag, merge, count, classify, summarise."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from fner.focus.scene import Scene, set_scene
 from fner.languages import LANGUAGES
 from fner.names.aliases import Aliases
 from fner.names.entities import Entities, merge
+from fner.names.forms import names_table
 from fner.names.lexicon import NAMES, Lexicon
 from fner.names.listing import read_listing
 from fner.names.mentions import Mentions, furniture_tokens, place_spans, trimmed
@@ -35,6 +38,7 @@ Input = Article | Mapping[str, Any] | str
 
 BATCH_CHARACTERS = 500_000
 BATCH_ARTICLES = 1024
+_IDEOGRAPH_WEIGHT = 3  # characters; each is a token of its own
 
 
 class Models(NamedTuple):
@@ -50,7 +54,7 @@ class Models(NamedTuple):
 class Batch(NamedTuple):
     """The articles of one language, taken as far as they can go without document frequencies."""
 
-    places: list[int]  # in the input
+    places: Sequence[int]  # in the input
     models: Models
     tokens: Tokens
     furniture: Flags  # [tokens]
@@ -136,7 +140,11 @@ class Pipeline:
         for place, article in enumerate(articles):
             if article.language and (article.title or article.body):
                 places[article.language].append(place)
-        batches = [self._analyse(language, chosen, cleaned) for language, chosen in places.items()]
+        batches = [
+            self.analyse_batch(language, part, cleaned)
+            for language, chosen in places.items()
+            for part in _parts(chosen, articles, language)
+        ]
         keys = {
             place: (counted, uncounted)
             for batch in batches
@@ -175,7 +183,8 @@ class Pipeline:
             self._loaded[language] = Models(f"{language}-{digest.hexdigest()}", tagger, lexicon, classifier, aliases)
         return self._loaded[language]
 
-    def _analyse(self, language: str, places: list[int], cleaned: Sequence[Cleaned]) -> Batch:
+    def analyse_batch(self, language: str, places: Sequence[int], cleaned: Sequence[Cleaned]) -> Batch:
+        """Takes the articles at `places` together, however many they are."""
         models = self.load(language)
         articles = [cleaned[place].article for place in places]
         tokens = tokenise(articles, language)
@@ -202,6 +211,15 @@ class Pipeline:
         values = map(read_values, [articles[place] for place in batch.places], value_places(tokens, batch.values))
         for place, names, amounts, summary in zip(batch.places, named, values, summaries, strict=True):
             yield enriched(articles[place], counts[place].corpus_size, batch.models.id, names, amounts, summary)
+
+
+def _parts(places: list[int], articles: Sequence[Article], language: str) -> list[list[int]]:
+    """Even runs of about one batch each, which bounds the memory that their arrays take."""
+    weight = _IDEOGRAPH_WEIGHT if names_table(language).ideographic else 1
+    ends = list(accumulate(weight * (len(articles[place].title) + len(articles[place].body)) for place in places))
+    count = max(1, round(ends[-1] / BATCH_CHARACTERS))
+    cuts = sorted({0, *(bisect(ends, ends[-1] * part // count) for part in range(1, count + 1))})
+    return [places[first:stop] for first, stop in pairwise(cuts)]
 
 
 def _first_place(entity: Entity) -> tuple[bool, int]:

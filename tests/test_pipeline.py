@@ -62,6 +62,14 @@ def test_a_mixed_batch_keeps_its_order_and_gives_what_single_calls_do(pipeline):
     assert (records[2].status, records[2].entities) == ("retracted", ())
 
 
+def test_a_large_input_is_analysed_in_parts_that_change_no_record(pipeline, monkeypatch):
+    cleaned = [clean(article) for article in (EN, ZH, ES, EN, ZH, EN)]
+    whole = list(pipeline.enrich(cleaned))
+    monkeypatch.setattr("fner.pipeline.BATCH_CHARACTERS", 50)
+    assert [batch.places for batch in pipeline.analyse(cleaned).batches] == [[0], [3], [5], [1], [4], [2]]
+    assert list(pipeline.enrich(cleaned)) == whole
+
+
 def test_pipe_streams(pipeline):
     endless = ({"id": number, "language": "en", "title": "Airbus wins"} for number in count())
     assert [record.id for record in islice(pipeline.pipe(endless), 2)] == ["0", "1"]

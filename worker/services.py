@@ -1,6 +1,5 @@
 """The long-running processes, put together from their parts."""
 
-import gc
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -20,7 +19,7 @@ from .counts.table import RedisTable
 from .enricher import Enricher
 from .errors import ReconnectError
 from .loop import Loop, Process
-from .runtime import metrics
+from .runtime import memory, metrics
 from .runtime.health import Health, serve
 from .runtime.logs import log
 from .runtime.signals import Signals
@@ -34,6 +33,7 @@ _WARM_UP = "Ada Quill of Norvane Corp paid $5 million in Oslo on 2 March 2026. Q
 
 def run(build: Callable[[Settings, Signals], tuple[Exchange, Process]], settings: Settings) -> None:
     """Runs `enrich` or `track` until it is told to stop. Exits with status 1 if it cannot go on."""
+    memory.share_one_heap()
     signals, health = Signals(), Health(longest_turn=max(_STARTING_SECONDS, 2 * settings.poll_interval))
     signals.exit_on_sigterm()
     try:
@@ -43,8 +43,7 @@ def run(build: Callable[[Settings, Signals], tuple[Exchange, Process]], settings
         for variable, setting in misspelt_variables().items():
             log.warning("a variable is not a setting", variable=variable, perhaps=setting)
         exchange, process = build(settings, signals)
-        gc.freeze()  # the models live for ever
-        gc.set_threshold(50_000)  # and a batch's many objects die with it, unaided
+        memory.settle()
         signals.stop_on_sigterm()
         Loop(exchange, process, signals, health).run()
     except FnerError as error:

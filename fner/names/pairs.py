@@ -37,10 +37,14 @@ _SIGNATURE = np.dtype(
 
 def find_pairs(tokens: Tokens, mentions: Mentions, names: Names, lexicon: Lexicon) -> Records:
     """Rows of PAIR by `short`, fullest first, so that a name's own links are settled before any is attached to it."""
-    signatures, pairs = np.zeros(len(names.rows), _SIGNATURE), np.empty(_MOST_SCREENED * len(names.rows) + 1, PAIR)
+    signatures = np.zeros(len(names.rows), _SIGNATURE)
     _sign(names.rows, names.forms, signatures)
     _gloss(tokens.folded, tokens.start, mentions.first, mentions.stop, mentions.field, names.of_mention, signatures)
-    pairs = pairs[: _screen((-signatures["size"]).argsort(kind="stable"), signatures, pairs)]
+    order = (-signatures["size"]).argsort(kind="stable")
+    for each in (2, _MOST_SCREENED):  # the first is nearly always enough
+        room = np.empty(each * len(order) + _MOST_SCREENED, PAIR)
+        if len(pairs := room[: _screen(order, signatures, room)]) <= each * len(order):
+            break
     relate(names.forms, pairs)
     return pairs[: _keep_allowed(names.rows, names.forms, lexicon.forms, lexicon.label, pairs)]
 
@@ -86,9 +90,11 @@ def _gloss(
 
 @kernel
 def _screen(order: NDArray[np.intp], signatures: Records, pairs: Records) -> int:
-    """Pairs each name, in `order`, with the fuller ones that it might stand for. Counts the pairs."""
+    """Pairs each name, in `order`, with the fuller ones that it might stand for, while there is room. Counts them."""
     count = 0
     for short in order:
+        if count + _MOST_SCREENED > len(pairs):
+            break
         began, one = count, signatures[short]
         for long in between(max(int(one.low), short - REACH), min(int(one.high), short + REACH)):
             other = signatures[long]

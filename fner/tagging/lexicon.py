@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fner.compiled import Hashes, Indices, inlined
 from fner.models import Arrays, pack, unpack
-from fner.text.hashing import ABSENT, ALL_BITS, SortedIndex, find_all_sorted, find_sorted, sorted_index
+from fner.text.hashing import ABSENT, ALL_BITS, SortedIndex, distinct, find_all_sorted, find_sorted, mix, sorted_index
 
 LONGEST_PHRASE = 12  # tokens
 DIMENSIONS = 64
@@ -17,6 +17,8 @@ KEY_BITS = ALL_BITS << _UNUSED_BITS
 
 # What an entry is: listed itself, the start of a longer one, or both. These are the lowest bits of its key.
 WHOLE, EXTENDS = 1, 2
+_KIND_BITS = 2
+_ROW_BITS = int(~KEY_BITS) - WHOLE - EXTENDS
 # Columns of `Lexicon.facts`.
 LOWER_SENSE, CAPITAL_SENSE, MARKING = range(3)
 
@@ -26,20 +28,36 @@ Marks = NDArray[np.uint16]
 class Lexicon(NamedTuple):
     """A phrase's key chains its words' hashes, and each of its prefixes has an entry too."""
 
-    entries: SortedIndex
-    facts: Indices  # [entries + 1, 3] two rows of `vectors` and one of `marks`; zeros at the end, for ABSENT
+    entries: SortedIndex  # the bits between a key's hash and its kind are its row of `facts`
+    facts: Indices  # [distinct rows, 3] two rows of `vectors` and one of `marks`; row 0 is zeros
     marks: Marks  # [distinct rows, columns] categories, such as a cluster or a list; 0 is none, and row 0 has none
     vectors: NDArray[np.int8]  # [rows, DIMENSIONS]; row 0 is zeros
 
+    @classmethod
+    def of(cls, keys: Hashes, facts: Indices, marks: Marks, vectors: NDArray[np.int8]) -> "Lexicon":
+        """`facts` has a row for each key and then one of zeros. Most rows are repeats, which are dropped."""
+        backwards = facts[::-1]
+        senses = backwards[:, LOWER_SENSE].astype(np.int64) << 32 | backwards[:, CAPITAL_SENSE]
+        numbers, firsts = distinct(np.asarray(mix(senses, backwards[:, MARKING])))
+        if len(firsts) > _ROW_BITS >> _KIND_BITS:
+            raise ValueError(f"the lexicon has over {_ROW_BITS >> _KIND_BITS:,} different entries")
+        return cls(
+            sorted_index(keys | numbers[:0:-1].astype(np.uint64) << _KIND_BITS), backwards[firsts], marks, vectors
+        )
+
     def facts_of(self, keys: Hashes) -> Indices:
-        return self.facts.take(find_all_sorted(self.entries, keys, KEY_BITS), axis=0)
+        """Zeros for a key that has no entry."""
+        return self._facts_at(self.entries.padded.take(find_all_sorted(self.entries, keys, KEY_BITS)))
+
+    def _facts_at(self, entries: Hashes) -> Indices:
+        return self.facts.take(((entries & _ROW_BITS) >> _KIND_BITS).view(np.int64), axis=0)
 
     def to_arrays(self) -> Arrays:
         keys = self.entries.keys
         steps = np.diff(keys >> _UNUSED_BITS, prepend=np.uint64(0))  # small, because the keys are sorted
-        columns = {"entries": steps, "facts": self.facts.T, "marks": self.marks.T}
+        columns = {"entries": steps, "facts": self._facts_at(np.append(keys, np.uint64(0))).T, "marks": self.marks.T}
         packed = {name: pack(values) for name, values in columns.items()}
-        return {**packed, "kinds": (keys & ~KEY_BITS).astype(np.uint8), "word_vectors": self.vectors}
+        return {**packed, "kinds": (keys & (WHOLE | EXTENDS)).astype(np.uint8), "word_vectors": self.vectors}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Lexicon":
@@ -50,7 +68,7 @@ class Lexicon(NamedTuple):
             raise ValueError("the lexicon's tables have the wrong sizes")
         if facts.min() < 0 or facts[:MARKING].max() >= len(vectors) or facts[MARKING].max() >= marks.shape[1]:
             raise ValueError("the lexicon points outside its tables")
-        return cls(sorted_index(keys), facts.T.copy(), marks.T.copy(), vectors)
+        return cls.of(keys, facts.T, marks.T.copy(), vectors)
 
 
 @inlined

@@ -76,7 +76,7 @@ def retrain(
     start = models.classifier if isinstance(models.classifier, Network) and not from_scratch else None
 
     def read(labelled: Sequence[Labelled]) -> Examples:
-        (batch,) = pipeline.analyse([clean(article.article) for article in labelled]).batches
+        batch = pipeline.analyse_batch(language, range(len(labelled)), [clean(one.article) for one in labelled])
         tagged = Tagged(batch.tokens, batch.furniture, batch.mentions)
         return examples(tagged, answer(tagged, labelled), batch.entities, models.lexicon)
 

@@ -12,7 +12,7 @@ from fner.text.characters import fold
 
 Spellings = dict[str, str]  # a meaning, and the ways to write it, separated by commas
 
-CACHED_PHRASES = 1 << 14
+CACHED_PHRASES = 1 << 13
 
 _PLAIN = {**dict.fromkeys(range(0x300, 0x370)), ord("–"): "-", ord("—"): "-", ord("~"): "-"}
 

@@ -92,6 +92,11 @@ def test_an_entity_is_named_by_its_fullest_spelling_in_the_articles_script():
     assert name(marked("[P 沃伦斯基]（[P Peter Wolenski]）说。", language="zh")) == "沃伦斯基"
 
 
+def test_names_with_many_fuller_ones_each_do_not_crowd_out_later_pairs():
+    nested = " and ".join(f"[O {' '.join(['Alpha'] + ['Beta'] * size)} Holdings]" for size in range(4, 16))
+    assert {"Ivo Solt", "Solt"} in groups(f"{nested}. [P Ivo Solt] spoke. [P Solt] left.")
+
+
 def test_exact_matching_joins_only_the_same_characters_of_the_same_type():
     body = "[O Acme] and [O Acme] and [O ACME] and [O Acme Co] and [L Acme]."
     assert groups(body, matching="exact") == [{"Acme"}, {"ACME"}, {"Acme Co"}, {"Acme"}]

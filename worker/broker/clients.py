@@ -20,6 +20,7 @@ from .tls import tls_context
 from .topics import KAFKA_DEFAULT_LIMIT
 
 CONNECT_SECONDS = 5
+FETCH_BYTES = 2 << 20  # the client holds a reply several times over
 
 _CREDENTIALS = "Check FNER_KAFKA_USERNAME, FNER_KAFKA_PASSWORD and FNER_KAFKA_SASL_MECHANISM."
 _FIXES: dict[type[Exception], str] = {
@@ -83,7 +84,7 @@ def new_consumer(settings: Settings, **options: Any) -> Any:
         "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
         "fetch_max_wait_ms": 200,  # a fetch that waits on quiet partitions holds up the next one for a busy partition
-        "fetch_max_bytes": 2 << 20,  # the client holds a reply several times over
+        "fetch_max_bytes": FETCH_BYTES,
     }
     return _new_client(KafkaConsumer, settings, {**safe, **options})
 

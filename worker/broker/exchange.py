@@ -17,7 +17,7 @@ from ..runtime import metrics
 from ..runtime.logs import log
 from ..runtime.signals import Signals
 from ..settings import Settings
-from .clients import CONNECT_SECONDS, kafka_failures, new_admin, new_consumer
+from .clients import CONNECT_SECONDS, FETCH_BYTES, kafka_failures, new_admin, new_consumer
 from .internals import has_fetched_ahead
 from .messages import Batch, Message, Outgoing, Progress
 from .publisher import Publisher
@@ -38,7 +38,7 @@ class Exchange:
         source: str,
         sinks: Sequence[str],
         *,
-        batch_bytes: int = 1_000_000,
+        batch_bytes: int = 600_000,
         **options: Any,
     ) -> None:
         """Reads `source` in `group`, with any further consumer `options`, and writes to `sinks`.
@@ -78,6 +78,7 @@ class Exchange:
                 heartbeat_interval_ms=int(settings.session_timeout * 100),
                 max_poll_interval_ms=int(settings.poll_interval * 1000),
                 metadata_max_age_ms=30_000,  # how soon new partitions are found
+                fetch_max_bytes=min(2 * self._batch_bytes, FETCH_BYTES),
                 **self._options,
             )
             self._consumer.subscribe([self._source])

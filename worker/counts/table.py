@@ -186,7 +186,7 @@ def _pack(document: Document, arrival: Arrival) -> tuple[object, ...]:
 @cache
 def entity_hasher(language: str) -> Callable[[str], str]:
     """Gives the field under which each entity of a language is counted."""
-    return lru_cache(1 << 15)(lambda key: _hash(f"{language} {key}", 10))
+    return lru_cache(1 << 13)(lambda key: _hash(f"{language} {key}", 10))
 
 
 def _hash(text: str, length: int) -> str:

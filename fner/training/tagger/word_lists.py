@@ -27,7 +27,7 @@ from fner.tagging.lexicon import (
     WHOLE,
     Lexicon,
 )
-from fner.text.hashing import mix, sorted_index
+from fner.text.hashing import mix
 from fner.text.tokens import tokenise_fields
 from fner.training.corpus import Labelled
 
@@ -153,7 +153,7 @@ def build_lexicon(language: str, columns: Sequence[Column], vectors: WordVectors
     used, rows = np.unique(vectors.rows, return_inverse=True)
     sense = np.array([LOWER_SENSE if word == word.lower() else CAPITAL_SENSE for word in vectors.words], np.intp)
     facts[np.searchsorted(keys, keyed[0][0])[::-1], sense[::-1]] = rows[::-1] + 1
-    return Lexicon(sorted_index(keys | kinds.astype(np.uint64)), facts, marks, _compress(vectors.table[used]))
+    return Lexicon.of(keys | kinds.astype(np.uint64), facts, marks, _compress(vectors.table[used]))
 
 
 def phrase_keys(phrases: Sequence[str], language: str) -> tuple[Hashes, Hashes]:
