@@ -50,13 +50,13 @@ class Aliases:
         spans = self._phrases.added_to(tokens, spans)
         if not len(self._blocked.keys):
             return spans
-        forms = find_forms(tokens.text, tokens.start[spans.first], tokens.end[spans.stop - 1], tokens.language).hash
+        forms = find_forms(tokens, tokens.start[spans.first], tokens.end[spans.stop - 1]).hash
         of_any_type, of_this_type = (find_all(self._blocked, key) for key in (forms, identify(forms, spans.label)))
         return spans.select((of_any_type == ABSENT) & (of_this_type == ABSENT))
 
     def regroup(self, tokens: Tokens, mentions: Mentions, entities: Entities) -> Entities:
         """A listed name takes with it the unlisted names that it was merged with."""
-        forms, merged = find_forms(tokens.text, mentions.start, mentions.end, tokens.language), entities.of_mention
+        forms, merged = find_forms(tokens, mentions.start, mentions.end), entities.of_mention
         claims = find_all(self._forms, forms.hash)
         listed = self._of_form[claims]
         contested = merged[(claims != ABSENT) & (listed == ABSENT)]

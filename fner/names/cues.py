@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, Records, kernel
+from fner.compiled import Floats, Hashes, Indices, Records, kernel, natural
+from fner.errors import ModelError
 
 _MOST_COLUMNS = 5  # in one cue
 
@@ -47,7 +48,10 @@ class Cues:
         return places
 
     def scores(self, rows: Records, weights: Floats) -> Floats:
-        scores: Floats = np.add.reduce(weights.take(self.places(rows)), axis=1)
+        if len(rows) and weights.shape != (self.size,):  # the kernel checks no bounds
+            raise ModelError(f"a model has {weights.size} weights for {self.size} cues. Restore it or train it again.")
+        scores = np.empty(len(rows), np.float32)
+        _sum(self.places(rows), weights, scores)
         return scores
 
 
@@ -69,3 +73,12 @@ def _hash(table: Hashes, terms: Hashes, salts: Hashes, shift: int, places: Indic
             for term in range(_MOST_COLUMNS):
                 state += table[row, terms[cue, term, 0]] * terms[cue, term, 1]
             places[row, cue] = state >> np.uint64(shift)
+
+
+@kernel
+def _sum(places: Indices, weights: Floats, scores: Floats) -> None:
+    for row in range(len(places)):
+        total = np.float32(0)
+        for cue in range(places.shape[1]):
+            total += weights[natural(places[row, cue])]
+        scores[row] = total

@@ -14,6 +14,7 @@ from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, inlin
 from fner.languages import read_table
 from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, UPPER, CodePoints, alphabet, code_points
 from fner.text.hashing import HashIndex, find, index_of, mix
+from fner.text.tokens import Tokens
 
 # What a word does in a name. They are bits, since one word may do several things.
 OPENER, LEGAL, MINOR, GENERIC, QUALIFIER, GENERATION, NUMERAL, CHARACTER = (1 << bit for bit in range(8))
@@ -97,9 +98,9 @@ def has_parts(form: Records) -> Flags:
     return divided
 
 
-def find_forms(text: str, start: Indices, end: Indices, language: str) -> Forms:
-    """The forms of the stretches `start` to `end` of `text`, none of which may be empty."""
-    return _normalise(text, start, end, spelling(language))
+def find_forms(tokens: Tokens, start: Indices, end: Indices) -> Forms:
+    """The forms of the stretches `start` to `end` of a batch's text, none of which may be empty."""
+    return _normalise(tokens.points, start, end, spelling(tokens.language))
 
 
 def forms_of(names: Sequence[str], language: str) -> Forms:
@@ -129,9 +130,9 @@ def spelling(language: str) -> Spelling:
     return bare._replace(words=index_of(hashes), roles=roles)
 
 
-def _joined(names: Sequence[str]) -> tuple[str, Indices, Indices]:
+def _joined(names: Sequence[str]) -> tuple[CodePoints, Indices, Indices]:
     bounds = np.cumsum([0, *(len(name) or 1 for name in names)], dtype=np.int32)
-    return "".join(name or " " for name in names), bounds[:-1], bounds[1:]
+    return code_points("".join(name or " " for name in names)), bounds[:-1], bounds[1:]
 
 
 @cache
@@ -140,10 +141,10 @@ def _unaccented() -> CodePoints:
     return code_points("".join(_STROKED.get(base, base) for base in bases))
 
 
-def _normalise(text: str, start: Indices, end: Indices, tables: Spelling) -> Forms:
+def _normalise(text: CodePoints, start: Indices, end: Indices, tables: Spelling) -> Forms:
     room = np.add.reduce(end - start)
     forms = Forms(np.empty(room, np.uint32), np.empty(room, WORD), np.empty(len(start), FORM))
-    size = _split(code_points(text), start, end, tables, forms)
+    size = _split(text, start, end, tables, forms)
     _trim(forms, tables.words, tables.roles)
     return Forms(forms.points[:size], forms.words, forms.rows)
 

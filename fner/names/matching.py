@@ -4,14 +4,14 @@ import numpy as np
 
 from fner.compiled import Hashes, Indices, allocating_kernel, inlined
 from fner.names.mentions import Mentions
-from fner.text.characters import CodePoints, code_points
+from fner.text.characters import CodePoints
 from fner.text.hashing import distinct, hash_range
 from fner.text.tokens import Tokens
 
 
 def match_exactly(tokens: Tokens, mentions: Mentions) -> Indices:
     """For each mention, the first one with the same characters."""
-    spellings = _hash_spellings(code_points(tokens.text), mentions.start, mentions.end)
+    spellings = _hash_spellings(tokens.points, mentions.start, mentions.end)
     numbers, firsts = distinct(spellings + mentions.label, mentions.article)
     return firsts[numbers]
 
@@ -19,7 +19,7 @@ def match_exactly(tokens: Tokens, mentions: Mentions) -> Indices:
 def match_partially(tokens: Tokens, mentions: Mentions) -> Indices:
     """For each mention, the first of its chain. Two are chained if one's characters occur in the other, in order."""
     firsts, numbers = np.unique(match_exactly(tokens, mentions), return_inverse=True)
-    chained: Indices = firsts[_chain(code_points(tokens.text), mentions.select(firsts))]
+    chained: Indices = firsts[_chain(tokens.points, mentions.select(firsts))]
     return chained[numbers]
 
 

@@ -52,7 +52,7 @@ class _Known(NamedTuple):
 
 
 def find_names(tokens: Tokens, mentions: Mentions, lexicon: Lexicon) -> Names:
-    forms = find_forms(tokens.text, mentions.start, mentions.end, tokens.language)
+    forms = find_forms(tokens, mentions.start, mentions.end)
     of_mention, first_mention = distinct(identify(forms.rows["hash"], mentions.label), mentions.article)
     names = Names(of_mention, np.zeros(len(first_mention), NAME), forms.select(first_mention))
     known = _Known(lexicon.forms, lexicon.articles, lexicon.label, lexicon.key, lexicon.identities)

@@ -36,6 +36,7 @@ class Segments(NamedTuple):
     first: Indices
     stop: Indices
     label: Codes
+    chain: Indices
 
 
 def viterbi(lattice: Lattice) -> Segments:
@@ -45,10 +46,10 @@ def viterbi(lattice: Lattice) -> Segments:
                      max over b of (best[t-1, b] + end[t-1, b] + transition[b, c]) + begin[t, c])
     """
     size = len(lattice.scores)
-    first, stop, opened = np.empty((3, size), np.int32)
-    found = Segments(first, stop, np.empty(size, np.uint8))
+    first, stop, chain, opened = np.empty((4, size), np.int32)
+    found = Segments(first, stop, np.empty(size, np.uint8), chain)
     low = _viterbi(lattice, np.empty((size, K), np.float32), opened, found)
-    return Segments(first[low:], stop[low:], found.label[low:])
+    return Segments(first[low:], stop[low:], found.label[low:], chain[low:])
 
 
 @kernel
@@ -75,7 +76,7 @@ def _viterbi(lattice: Lattice, closed: Floats, opened: Indices, found: Segments)
             if opened[token - first] >> label & 1:
                 if label != OUTSIDE:
                     low -= 1
-                    found.first[low], found.stop[low], found.label[low] = token, stop, label
+                    found.first[low], found.stop[low], found.label[low], found.chain[low] = token, stop, label, chain
                 if token > first:
                     label, stop = _predecessor(closed, token - first - 1, transitions, token * varies, label), token
     return low

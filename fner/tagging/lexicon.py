@@ -1,6 +1,6 @@
 """What is known of words and phrases before any training: name lists, word clusters and word vectors."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ KEY_BITS = ALL_BITS << _UNUSED_BITS
 # What an entry is: listed itself, the start of a longer one, or both. These are the lowest bits of its key.
 WHOLE, EXTENDS = 1, 2
 _KIND_BITS = 2
-_ROW_BITS = int(~KEY_BITS) - WHOLE - EXTENDS
+_MOST_ROWS = 1 << int(_UNUSED_BITS) - _KIND_BITS  # of facts
 # Columns of `Lexicon.facts`.
 LOWER_SENSE, CAPITAL_SENSE, MARKING = range(3)
 
@@ -36,21 +36,20 @@ class Lexicon(NamedTuple):
     @classmethod
     def of(cls, keys: Hashes, facts: Indices, marks: Marks, vectors: NDArray[np.int8]) -> "Lexicon":
         """`facts` has a row for each key and then one of zeros. Most rows are repeats, which are dropped."""
-        backwards = facts[::-1]
+        backwards: Any = facts[::-1]
         senses = backwards[:, LOWER_SENSE].astype(np.int64) << 32 | backwards[:, CAPITAL_SENSE]
         numbers, firsts = distinct(np.asarray(mix(senses, backwards[:, MARKING])))
-        if len(firsts) > _ROW_BITS >> _KIND_BITS:
-            raise ValueError(f"the lexicon has over {_ROW_BITS >> _KIND_BITS:,} different entries")
-        return cls(
-            sorted_index(keys | numbers[:0:-1].astype(np.uint64) << _KIND_BITS), backwards[firsts], marks, vectors
-        )
+        if len(firsts) > _MOST_ROWS:
+            raise ValueError(f"the lexicon has over {_MOST_ROWS:,} different entries")
+        rows = numbers[:0:-1].astype(np.uint64) << np.uint64(_KIND_BITS)
+        return cls(sorted_index(np.bitwise_or(keys, rows)), backwards[firsts], marks, vectors)
 
     def facts_of(self, keys: Hashes) -> Indices:
         """Zeros for a key that has no entry."""
         return self._facts_at(self.entries.padded.take(find_all_sorted(self.entries, keys, KEY_BITS)))
 
     def _facts_at(self, entries: Hashes) -> Indices:
-        return self.facts.take(((entries & _ROW_BITS) >> _KIND_BITS).view(np.int64), axis=0)
+        return self.facts.take((entries & ~KEY_BITS).view(np.int64) >> _KIND_BITS, axis=0)
 
     def to_arrays(self) -> Arrays:
         keys = self.entries.keys

@@ -80,7 +80,7 @@ def encode(weights: Weights, inputs: Inputs, embedding_step: float = 1.0) -> Flo
 def _encode(inputs: Inputs, embedding: Numbers, step: float, vectors: Floats, bias: Floats, codes: Floats) -> None:
     for unit in range(len(codes)):
         for column in range(COLUMNS):
-            prefetch(embedding, max(inputs.rows[unit, column], 0))
+            prefetch(embedding, max(inputs.rows[min(unit + 2, len(codes) - 1), column], 0))
         kind, code = int(unit >= inputs.words), fill(np.float32(0), CODE)
         for term in range(0, 2 * DIMENSIONS, _BLOCK):
             code = _add_product(code, inputs.vectors, unit, term, vectors, kind, 0)

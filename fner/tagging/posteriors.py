@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fner.compiled import Floats, Indices, between, inlined, kernel
-from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice
+from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice, Segments
 from fner.vectors import Vector, convert, fill, load, maximum, minimum, reinterpret, store, total
 
 _TINY = 1e-30
@@ -41,32 +41,36 @@ class _Forward(NamedTuple):
     scale: Doubles  # [steps]
 
 
-def marginals(lattice: Lattice, *, with_transitions: bool = True) -> Marginals:
+def marginals(lattice: Lattice, chains: Indices | None = None) -> Marginals:
+    """Given ascending `chains`, only their scores are filled in, and the transitions are not."""
     size, links = len(lattice.scores), np.exp(lattice.transitions, dtype=np.float64)
     result = Marginals(np.empty_like(lattice.scores), np.zeros((K + 1, K)))
     forward = _Forward(np.empty((size, K)), np.empty((size + 1, K)), np.empty(size))
     both_ways = _Links(links, links.transpose(0, 2, 1).copy())
-    _forward_backward(lattice.scores, lattice.bounds, both_ways, forward, result, with_transitions)
+    wanted = np.arange(len(lattice.bounds) - 1, dtype=np.int32) if chains is None else chains
+    _forward_backward(lattice, wanted, both_ways, forward, result, chains is None)
     return result
 
 
-def span_probabilities(lattice: Lattice, first: Indices, stop: Indices) -> Floats:
+def span_probabilities(lattice: Lattice, spans: Segments) -> Floats:
     """[spans, K] the probability that each span is exactly one segment of each class."""
-    probabilities = np.empty((len(first), K), np.float32)
-    _chain_rule(marginals(lattice, with_transitions=False).scores, first, stop, probabilities)
+    probabilities = np.empty((len(spans.first), K), np.float32)
+    _chain_rule(marginals(lattice, spans.chain).scores, spans.first, spans.stop, probabilities)
     return probabilities
 
 
 @kernel
 def _forward_backward(
-    scores: Floats, bounds: Indices, links: _Links, forward: _Forward, result: Marginals, with_transitions: bool
+    lattice: Lattice, chains: Indices, links: _Links, forward: _Forward, result: Marginals, with_transitions: bool
 ) -> None:
     """`result.scores` holds the scores' exponentials until the backward pass replaces them."""
-    factors, varies = result.scores, len(links.onward) > 1
-    for token in range(len(scores)):
-        store(factors, token, _exponential(load(scores, token, _SCORES)))
-    for chain in range(len(bounds) - 1):
-        first, last = int(bounds[chain]), bounds[chain + 1] - 1
+    factors, varies, last = result.scores, len(links.onward) > 1, -1
+    for chain in chains:
+        if lattice.bounds[chain] <= last:  # listed twice
+            continue
+        first, last = int(lattice.bounds[chain]), lattice.bounds[chain + 1] - 1
+        for token in between(first, last + 1):
+            store(factors, token, _exponential(load(lattice.scores, token, _SCORES)))
         alpha, entering = fill(0.0, K), load(links.onward, (first * varies, START), K)
         store(forward.alpha, 0, alpha)
         for token in between(first, last + 1):

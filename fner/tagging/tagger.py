@@ -68,10 +68,10 @@ def decode(estimator: Estimator, tokens: Tokens) -> tuple[Spans, Floats]:
     parts = []
     for offset, chunk in _chunks(tokens):
         lattice, token = estimator.candidates(chunk)
-        low, high, label = viterbi(lattice)
-        first = token.take(low)
-        stop = first + (high - low)
-        settled = settle(chunk, first, stop, label, span_probabilities(lattice, low, high))
+        best = viterbi(lattice)
+        first = token.take(best.first)
+        stop = first + (best.stop - best.first)
+        settled = settle(chunk, first, stop, best.label, span_probabilities(lattice, best))
         parts.append((first + offset, stop + offset, *settled))
     first, stop, label, evidence = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
     return Spans(first, stop, label, evidence[:, 0]), evidence

@@ -15,7 +15,7 @@ from fner.vectors import equal, load, next_lane, prefetch
 ABSENT = -1
 SEED = np.uint64(0xCBF29CE484222325)
 ALL_BITS = ~np.uint64(0)
-AHEAD = 12  # how many look-ups before its turn a place is fetched from memory
+AHEAD = 32  # how many look-ups before its turn a place is fetched from memory
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SQUARED = np.uint64(int(_MULTIPLIER) ** 2 % 2**64)

@@ -23,7 +23,8 @@ class Tokens(NamedTuple):
 
     language: str
     text: str  # every field, each followed by a line feed
-    folded: CodePoints  # `text`, folded
+    points: CodePoints  # of `text`
+    folded: CodePoints
     start: Indices  # [tokens] offsets into `text`
     end: Indices
     word: Hashes  # [tokens] hash of the folded token
@@ -80,11 +81,12 @@ def unit_of(bounds: Indices, tokens: Indices) -> Indices:
 def _tokenise(fields: Sequence[str], language: str, abbreviations: HashIndex) -> Tokens:
     text = "\n".join([*fields, ""])
     offsets = np.array([0, *accumulate([len(field) + 1 for field in fields])], np.int32)
-    found = Scanned.room(len(text), len(fields))
-    count, sentences, paragraphs = scan(code_points(text), offsets, alphabet(language), abbreviations, found)
+    points, found = code_points(text), Scanned.room(len(text), len(fields))
+    count, sentences, paragraphs = scan(points, offsets, alphabet(language), abbreviations, found)
     return Tokens(  # of copies, since views would keep all the room
         language=language,
         text=text,
+        points=points,
         folded=found.folded[: len(text)],
         start=found.start[:count].copy(),
         end=found.end[:count].copy(),

@@ -20,7 +20,7 @@ from fner.tagging.identifinder_counts import (
 )
 from fner.tagging.identifinder_features import word_features
 from fner.tagging.lattice import BEGIN, CONTINUE, IMPOSSIBLE, K, Segments, viterbi
-from fner.tagging.spans import OUTSIDE
+from fner.tagging.spans import OUTSIDE, Spans
 from fner.text.hashing import index_of
 from fner.text.tokens import Tokens
 from fner.training.corpus import Aligned
@@ -38,7 +38,7 @@ def train_identifinder(data: Aligned) -> IdentiFinder:
     label the most fills in the gaps first."""
     if not len(data.tokens.start):
         raise CorpusError("There is no text to train on.")
-    path = _path_through(Segments(*data.spans[:3]), data.tokens.sentence_bounds)
+    path = _path_through(data.spans, data.tokens.sentence_bounds)
     article = np.repeat(np.arange(len(data.labelled)), np.diff(data.tokens.article_bounds))
     classes = data.labelled.sum(axis=1)[article]
     fullest = classes == classes.max()
@@ -48,10 +48,10 @@ def train_identifinder(data: Aligned) -> IdentiFinder:
     return _count(data.tokens, _completed(model, data, path, article), np.ones_like(fullest))
 
 
-def _path_through(segments: Segments, sentence_bounds: Indices) -> Path:
+def _path_through(segments: Segments | Spans, sentence_bounds: Indices) -> Path:
     label = np.full(sentence_bounds[-1], OUTSIDE, np.uint8)
     begins = np.zeros(len(label) + 1, np.bool_)
-    for first, stop, kind in zip(*(column.tolist() for column in segments), strict=True):
+    for first, stop, kind in zip(segments.first.tolist(), segments.stop.tolist(), segments.label.tolist(), strict=True):
         label[first:stop] = kind
     begins[segments.first] = begins[segments.stop] = begins[sentence_bounds] = True
     return Path(label, begins[:-1])

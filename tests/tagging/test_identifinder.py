@@ -34,7 +34,7 @@ def labelled(marked, types=CLASSES[1:]):
 
 def tag(model, text):
     tokens = tokenise_fields(["", text], "en")
-    found = zip(*viterbi(model.lattice(tokens)), strict=True)
+    found = zip(*viterbi(model.lattice(tokens))[:3], strict=True)
     return [(tokens.text[tokens.start[first] : tokens.end[stop - 1]], CLASSES[label]) for first, stop, label in found]
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice, viterbi
+from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice, Segments, viterbi
 from fner.tagging.posteriors import marginals, span_probabilities
 from fner.tagging.spans import OUTSIDE
 
@@ -43,7 +43,7 @@ def score(lattice, path):
 
 
 def segments(lattice):
-    return list(zip(*(column.tolist() for column in viterbi(lattice)), strict=True))
+    return list(zip(*(column.tolist() for column in viterbi(lattice)[:3]), strict=True))
 
 
 def distribution(lattice, chain):
@@ -82,7 +82,7 @@ def test_marginals_are_the_expected_use_of_each_score(lattice):
 @given(lattices())
 def test_a_span_gets_the_probability_of_the_paths_through_it(lattice):
     first, stop = np.minimum(lattice.bounds[:-1] + 1, lattice.bounds[1:] - 1), lattice.bounds[1:]
-    found = span_probabilities(lattice, first, stop)
+    found = span_probabilities(lattice, Segments(first, stop, None, np.arange(len(first), dtype=np.int32)))
     for chain, label in product(range(len(first)), range(K)):
         segment = (first[chain], stop[chain], label)
         exact = sum(probability for path, probability in distribution(lattice, chain).items() if segment in path)
