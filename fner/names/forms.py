@@ -13,8 +13,9 @@ from fner.columns import stretches
 from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, inlined, kernel
 from fner.languages import read_table
 from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, UPPER, CodePoints, alphabet, code_points
-from fner.text.hashing import HashIndex, find, index_of, mix
+from fner.text.hashing import AHEAD, HashIndex, find, index_of, mix
 from fner.text.tokens import Tokens
+from fner.vectors import prefetch
 
 # What a word does in a name. They are bits, since one word may do several things.
 OPENER, LEGAL, MINOR, GENERIC, QUALIFIER, GENERATION, NUMERAL, CHARACTER = (1 << bit for bit in range(8))
@@ -171,6 +172,7 @@ def _split(text: CodePoints, start: Indices, end: Indices, tables: Spelling, for
     """Folds each name into words, and counts the points that they take."""
     points, size, count = forms.points, 0, 0
     for name in range(len(start)):
+        prefetch(text, start[min(name + AHEAD, len(start) - 1)])
         form, apart, previous = forms.rows[name], False, IDEOGRAPH
         form.first, form.capitals, word = count, 0, forms.words[count]
         for position in between(start[name], end[name]):

@@ -20,7 +20,7 @@ from fner.text.tokens import Tokens, unit_of
 PARTS = {"discriminative": Part("tagger", 1), "counted": Part("tagger-counted", 1)}
 UNCALIBRATED = np.array([0, 1, 0], np.float32)
 
-_CHUNK = 16_000  # tokens; few enough that a chunk's arrays stay in the processor's cache
+_CHUNK = 32_000  # tokens; few enough that a chunk's arrays stay in the processor's cache
 
 
 class Estimator(Protocol):
