@@ -11,7 +11,7 @@ from fner.compiled import Indices
 from fner.focus.features import inverse_frequency
 from fner.focus.frequencies import Counts
 from fner.focus.scene import Column, Scene
-from fner.names.entities import Entities
+from fner.names.entities import Entities, key_hashes
 from fner.names.lexicon import Lexicon
 from fner.text.hashing import distinct
 
@@ -31,9 +31,8 @@ def ask(entities: Entities, scene: Scene) -> Questions:
     part = 2 * entities.article + 1
     part[scene.candidates["entity"]] -= 1
     order = part.argsort(kind="stable")
-    hashes = np.fromiter(map(hash, entities.key.tolist()), np.int64, len(order)).view(np.uint64)
     place = np.empty_like(part)
-    place[order], firsts = distinct(hashes.take(order), entities.article)
+    place[order], firsts = distinct(key_hashes(entities.key).take(order), entities.article)
     asked = order.take(firsts)
     keys = list(runs(entities.key.take(asked).tolist(), np.bincount(part.take(asked), None, 2 * len(scene.articles))))
     return Questions(keys[::2], keys[1::2], place)

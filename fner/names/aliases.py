@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Hashes, Indices, allocating_kernel
-from fner.names.entities import KEY_PREFIXES, Entities, best_of
+from fner.compiled import Flags, Hashes, Indices
+from fner.names.entities import KEY_PREFIXES, Entities, best_of, key_hashes
 from fner.names.forms import find_forms, forms_of
 from fner.names.lexicon import Lexicon, identify
 from fner.names.listing import Listed
 from fner.names.mentions import Mentions
+from fner.names.spotting import ListedPhrases
 from fner.tagging.spans import OUTSIDE, PERSON, Spans
-from fner.text.hashing import ABSENT, HashIndex, distinct, find, find_all, index_of, mix
-from fner.text.scanner import CAPITALS, LOWER_CASE
-from fner.text.tokens import Tokens, tokenise_fields, unit_of
+from fner.text.hashing import ABSENT, HashIndex, distinct, find_all, index_of
+from fner.text.tokens import Tokens
 
 
 class Aliases:
@@ -43,8 +43,10 @@ class Aliases:
         is_main = np.arange(len(names)) < len(listed)
         self._forms, self._of_form = _claims(forms_of(names, language).hash, np.array(owners, np.int32), is_main)
         owned = self._of_form[find_all(self._forms, forms_of([row.name for row in heads], language).hash)]
-        self._of_key = {self._key[entity]: entity for entity in owned.tolist() if entity != ABSENT}
-        self._phrases = _Phrases(names, self._label[owners], language)
+        owned = owned[owned != ABSENT][::-1]
+        hashes, lasts = np.unique(key_hashes(self._key[owned]), return_index=True)
+        self._keys, self._of_key = index_of(hashes), np.append(owned[lasts], np.int32(ABSENT))
+        self._phrases = ListedPhrases(names, self._label[owners], language)
 
     def revise(self, tokens: Tokens, spans: Spans) -> Spans:
         spans = self._phrases.added_to(tokens, spans)
@@ -64,7 +66,7 @@ class Aliases:
         full = forms.has_parts
         listed[~full & ((np.bincount(merged, full) > 0) & (entities.label == PERSON))[merged]] = ABSENT
         by_name = listed[best_of(merged, (listed != ABSENT) * forms.rows["letters"].astype(np.int64))]
-        by_key = np.array([self._of_key.get(key, ABSENT) for key in entities.key.tolist()], np.int32)
+        by_key = self._of_key[find_all(self._keys, key_hashes(entities.key))]
         by_key[contested] = ABSENT
         listed = np.where(listed == ABSENT, np.where(by_name == ABSENT, by_key, by_name)[merged], listed)
         group = np.where(listed == ABSENT, merged, ~listed).astype(np.uint64) << np.uint64(32)
@@ -102,86 +104,3 @@ def _claims(forms: Hashes, owners: Indices, is_main: Flags) -> tuple[HashIndex, 
     owner = owners[firsts]
     owner[numbers[(owners != owner[numbers]) & (is_main == is_main[firsts][numbers])]] = ABSENT
     return index_of(hashes), np.append(owner, np.int32(ABSENT))
-
-
-class _Phrases:
-    """The listed names as runs of tokens."""
-
-    def __init__(self, names: Sequence[str], labels: Codes, language: str) -> None:
-        tokens = tokenise_fields(names, language)
-        filled = np.flatnonzero(np.diff(tokens.field_bounds))
-        prefixes, numbers = np.unique(_prefixes(tokens.word, tokens.field_bounds), return_inverse=True)
-        whole = numbers[tokens.field_bounds[filled + 1] - 1]
-        self._prefixes = index_of(prefixes)
-        self._label, self._shape = np.zeros((2, len(prefixes)), np.uint8)  # OUTSIDE where no name ends
-        self._label[whole], self._shape[whole] = labels[filled], tokens.shape[tokens.field_bounds[filled]]
-        self._any_in_lower_case = bool((self._shape[whole] == LOWER_CASE).any())
-
-    def added_to(self, tokens: Tokens, spans: Spans) -> Spans:
-        """A listed name replaces the tagger's spans that lie inside it, and gives way to one that it would cut."""
-        inside = _inside(spans.first, spans.stop, len(tokens.word))
-        may_start = ~inside[:-1] & ((tokens.shape != LOWER_CASE) | self._any_in_lower_case)
-        first, stop, entry = _longest(
-            tokens.word, tokens.paragraph_bounds, may_start, inside, self._prefixes, self._label
-        )
-        shape, listed_shape, alone = tokens.shape[first], self._shape[entry], stop - first == 1
-        # "Apple" is not "apple", nor "WHO" "Who".
-        fits = ((shape != LOWER_CASE) | (listed_shape == LOWER_CASE)) & ~(
-            alone & (listed_shape == CAPITALS) & (shape != CAPITALS)
-        )
-        # Any word may have a capital in a title or at the start of a sentence, so it must be seen elsewhere too.
-        field = unit_of(tokens.field_bounds, first)
-        doubtful = alone & (
-            (field & 1 == 0) | (tokens.sentence_bounds[unit_of(tokens.sentence_bounds, first)] == first)
-        )
-        name, _ = distinct(self._prefixes.keys[entry], field >> 1)
-        fits &= np.bincount(name, fits & ~doubtful)[name] > 0
-        found = Spans(first, stop, self._label[entry], np.ones(len(first), np.float32)).select(fits)
-        covering = np.searchsorted(found.first, spans.first, side="right") - 1
-        kept = spans.select(spans.first >= np.append(found.stop, 0)[covering])
-        joined = Spans._make(np.append(kept[column], found[column]) for column in range(len(found)))
-        return joined.select(np.argsort(joined.first, kind="stable").astype(np.int32))
-
-
-@allocating_kernel
-def _inside(first: Indices, stop: Indices, tokens: int) -> Flags:
-    """Whether each token continues a span."""
-    inside = np.zeros(tokens + 1, np.bool_)
-    for span in range(len(first)):
-        for token in range(first[span] + 1, stop[span]):
-            inside[token] = True
-    return inside
-
-
-@allocating_kernel
-def _prefixes(word: Hashes, bounds: Indices) -> Hashes:
-    """For each token, the hash of its name up to and including it."""
-    hashes = np.empty(len(word), np.uint64)
-    for name in range(len(bounds) - 1):
-        state = np.uint64(0)
-        for token in range(bounds[name], bounds[name + 1]):
-            hashes[token] = state = mix(state, word[token])
-    return hashes
-
-
-@allocating_kernel
-def _longest(
-    word: Hashes, paragraph_bounds: Indices, may_start: Flags, inside: Flags, prefixes: HashIndex, label: Codes
-) -> tuple[Indices, Indices, Indices]:
-    """The leftmost longest listed names that cut no span: each one's first token, stop and place in `prefixes`."""
-    found, count = np.empty((3, len(word)), np.int32), 0
-    for paragraph in range(len(paragraph_bounds) - 1):
-        free, end = 0, paragraph_bounds[paragraph + 1]
-        for first in range(paragraph_bounds[paragraph], end):
-            if first < free or not may_start[first]:
-                continue
-            state = np.uint64(0)
-            for token in range(first, end):
-                state = mix(state, word[token])
-                entry = find(prefixes, state)
-                if entry == ABSENT:
-                    break
-                if label[entry] != OUTSIDE and not inside[token + 1]:
-                    found[0, count], found[1, count], found[2, count], free = first, token + 1, entry, token + 1
-            count += free > first
-    return found[0, :count], found[1, :count], found[2, :count]

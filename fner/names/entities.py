@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Floats, Indices, Records, kernel
+from fner.compiled import Codes, Floats, Hashes, Indices, Records, kernel
 from fner.names.forms import Forms
 from fner.names.lexicon import Lexicon
 from fner.names.linking import link
@@ -94,6 +94,11 @@ def _weigh_mentions(
         place = 2 * (not mentions.furniture[mention]) + (mentions.field[mention] & 1)
         merit[mention] = standing << 24 | length << 2 | place
         surest[entity[mention]] = max(surest[entity[mention]], mentions.confidence[mention])
+
+
+def key_hashes(keys: NDArray[np.object_]) -> Hashes:
+    """They hold only within this process."""
+    return np.fromiter(map(hash, keys.tolist()), np.int64, len(keys)).view(np.uint64)
 
 
 def best_of(group: Indices, merit: NDArray[np.int64]) -> Indices:

@@ -10,7 +10,7 @@ from fner.tagging.lexicon import EXTENDS, LONGEST_PHRASE, WHOLE, Lexicon, kind_o
 from fner.text.characters import CodePoints, code_points
 from fner.text.hashing import SortedIndex, later, look_ahead, mix
 from fner.text.scanner import CAPITALISED, CHARACTER, LOWER_CASE, MIXED_CASE, PUNCTUATION
-from fner.text.tokens import Tokens
+from fner.text.tokens import Tokens, unit_limits
 from fner.vectors import equal, load, next_lane
 
 LISTED, CAPITALISED_RUN, QUOTED = range(3)
@@ -49,7 +49,7 @@ class _Open(NamedTuple):
 def find_phrases(tokens: Tokens, states: Codes, lexicon: Lexicon) -> Phrases:
     text, size = _Text(tokens.word, states, tokens.start, tokens.end, tokens.folded), len(states)
     paragraphs, opened = tokens.paragraph_bounds, _Open(np.empty(size, np.int32), np.empty(size, np.uint64))
-    limits = paragraphs[1:].repeat(paragraphs[1:] - paragraphs[:-1])  # where each token's paragraph ends
+    limits = unit_limits(paragraphs)
     for room in (size, LONGEST_PHRASE * size + 1):  # the first is nearly always enough
         found = _room(room + 1)
         if (count := _find(lexicon.entries, text, limits, opened, found)) < room:

@@ -102,6 +102,8 @@ def find_all(index: HashIndex, keys: Hashes) -> Indices:
 @kernel
 def _find_all(index: HashIndex, keys: Hashes, positions: Indices) -> None:
     for number in range(len(keys)):
+        prefetch(index.slots, home_slot(later(keys, number + 2 * AHEAD), len(index.slots)))
+        prefetch(index.keys, index.slots[home_slot(later(keys, number + AHEAD), len(index.slots))])
         positions[number] = find(index, keys[number])
 
 

@@ -78,6 +78,11 @@ def unit_of(bounds: Indices, tokens: Indices) -> Indices:
     return bounds[1:].searchsorted(tokens, "right").astype(np.int32)
 
 
+def unit_limits(bounds: Indices) -> Indices:
+    """For each token, where its unit ends."""
+    return bounds[1:].repeat(bounds[1:] - bounds[:-1])
+
+
 def _tokenise(fields: Sequence[str], language: str, abbreviations: HashIndex) -> Tokens:
     text = "\n".join([*fields, ""])
     offsets = np.array([0, *accumulate([len(field) + 1 for field in fields])], np.int32)
