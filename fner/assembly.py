@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.columns import items, runs, stretches
-from fner.compiled import Indices
+from fner.arrays.columns import items, runs, stretches
+from fner.arrays.compiled import Indices
 from fner.focus.classifier import Verdict
 from fner.names.entities import Entities
 from fner.names.lexicon import KEY_VERSION

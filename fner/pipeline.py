@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fner.arrays.compiled import Flags
 from fner.assembly import enriched, entity_records, value_places
-from fner.compiled import Flags
 from fner.errors import ArticleError, ModelError
 from fner.feeds import Cleaned, clean, read_item
 from fner.focus.classifier import Classifier, Reason, Verdict, part
@@ -98,7 +98,7 @@ class Pipeline:
         return next(self.enrich([_cleaned(article)]))
 
     def pipe(self, articles: Iterable[Input]) -> Iterator[Enriched]:
-        """Enriches a stream in order, a batch at a time, which is several times faster than one by one."""
+        """Enriches a stream in order, a batch at a time, which is faster than one by one."""
         batch: list[Cleaned] = []
         characters = 0
         for article in articles:

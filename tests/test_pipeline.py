@@ -97,6 +97,11 @@ def test_a_name_that_every_article_has_is_less_salient(classifier):
     assert qantas(10**9).salience < qantas(1).salience
 
 
+def test_a_table_must_answer_for_every_key(pipeline):
+    with pytest.raises(ValueError, match="gave 1 frequencies"):
+        list(pipeline.finish(pipeline.analyse([clean(EN)]), [Counts(5, [1])]))
+
+
 def test_only_a_learning_pipeline_counts_articles(pipeline):
     learner, before = fner.load(learn=True), pipeline(EN)
     after = learner(EN)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Flags
+from fner.arrays.compiled import Flags
 from fner.focus.scene import Scene
 from fner.focus.tables import ranks
 

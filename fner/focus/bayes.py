@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from fner.compiled import Flags
+from fner.arrays.compiled import Flags
 from fner.focus.bins import Bins
 from fner.focus.classifier import Reason, Verdict, matrix, reasons
 from fner.focus.features import paper_features

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from fner.compiled import Floats
+from fner.arrays.compiled import Floats
 from fner.focus.classifier import matrix
 from fner.focus.features import CONTINUOUS
 from fner.focus.scene import Column, Features

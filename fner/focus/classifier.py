@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from fner.compiled import Flags, Floats
+from fner.arrays.compiled import Flags, Floats
 from fner.focus.scene import Column, Features, Scene
 from fner.models import Arrays, Part
 from fner.options import ClassifierName

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Floats, Record, Records, between, inlined, kernel
+from fner.arrays.compiled import Floats, Record, Records, between, inlined, kernel
 from fner.focus.scene import Scene
 from fner.focus.tables import LITTLE, Table
 from fner.focus.words import EDGE, JOINER, PLACE, ROLE, SPEECH

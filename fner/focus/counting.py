@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.columns import runs
-from fner.compiled import Indices
+from fner.arrays.columns import runs
+from fner.arrays.compiled import Indices
 from fner.focus.features import inverse_frequency
 from fner.focus.frequencies import Counts
 from fner.focus.scene import Column, Scene
@@ -39,12 +39,18 @@ def ask(entities: Entities, scene: Scene) -> Questions:
 
 
 def weigh(questions: Questions, counts: Sequence[Counts], entities: Entities, scene: Scene, model: Lexicon) -> Answers:
-    """`counts` has the table's answer for each article. One for a superseded article is empty."""
-    answered = (
-        answer.frequencies or (0,) * (len(counted) + len(uncounted))
-        for answer, counted, uncounted in zip(counts, questions.counted, questions.uncounted, strict=True)
-    )
+    """`counts` has the table's answer for each article."""
+    answered = map(_frequencies, counts, questions.counted, questions.uncounted)
     live = np.fromiter(chain.from_iterable(answered), np.int64).take(questions.place)
     sizes, candidates = np.array([answer.corpus_size for answer in counts]), scene.candidates["entity"]
     blended = live.take(candidates) + model.frequencies_of(entities.key.take(candidates))
     return Answers(live, inverse_frequency(blended, sizes.take(scene.candidates["article"]) + model.corpus_size))
+
+
+def _frequencies(answer: Counts, counted: Sequence[str], uncounted: Sequence[str]) -> Sequence[int]:
+    asked = len(counted) + len(uncounted)
+    if answer.superseded:
+        return (0,) * asked
+    if len(answer.frequencies) != asked:  # or every later article would get another's
+        raise ValueError(f"The table gave {len(answer.frequencies)} frequencies for a document with {asked} keys.")
+    return answer.frequencies

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fner.compiled import Floats, Indices, Record, Records, inlined, kernel
+from fner.arrays.compiled import Floats, Indices, Record, Records, inlined, kernel
 from fner.focus.scene import Column, Features, Scene
 from fner.focus.tables import Table
 from fner.records import ENTITY_TYPES

@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Records, kernel
+from fner.arrays.compiled import Floats, Records, kernel
+from fner.arrays.vectors import load, maximum, total
 from fner.focus.classifier import Reason, Verdict, reasons
 from fner.focus.contexts import CONTEXT, WORD_CUES, read_contexts
 from fner.focus.features import PAPER, paper_values
@@ -15,7 +16,6 @@ from fner.focus.scene import Column, Scene
 from fner.focus.tables import ranks
 from fner.models import Arrays
 from fner.names.cues import logistic
-from fner.vectors import load, maximum, total
 
 # F1 is greatest when the threshold is about half of it. An article's likeliest entity is given more benefit of doubt.
 FOCUSED = 0.4

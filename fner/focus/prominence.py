@@ -5,7 +5,7 @@ No feature is negative. Each name should make sense to someone who reads it in `
 
 import numpy as np
 
-from fner.compiled import Floats, Record, Records, between, inlined, kernel
+from fner.arrays.compiled import Floats, Record, Records, between, inlined, kernel
 from fner.focus.scene import Column, Scene
 from fner.focus.tables import LITTLE, PLACES, Table, clear, enter, standing
 from fner.focus.words import PEOPLE

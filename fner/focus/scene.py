@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Flags, Floats, Indices, Records, kernel
+from fner.arrays.compiled import Codes, Flags, Floats, Indices, Records, kernel
 from fner.focus.words import read_words
 from fner.names.entities import Entities
 from fner.names.mentions import Mentions

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fner.compiled import Floats, Indices, Records, between, inlined, kernel
+from fner.arrays.compiled import Floats, Indices, Records, between, inlined, kernel
+from fner.arrays.vectors import fill, store
 from fner.focus.scene import Column, Scene
-from fner.vectors import fill, store
 
 PLACES = 5  # ranks go no further
 LITTLE = 1e-3  # keeps a share of nothing at zero

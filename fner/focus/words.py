@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, kernel, natural
+from fner.arrays.compiled import Codes, Flags, Hashes, Indices, Records, between, kernel, natural
 from fner.languages import read_table
 from fner.names.forms import spelling
 from fner.text.characters import CodePoints

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fner.compiled import Flags, Hashes, Indices
+from fner.arrays.compiled import Flags, Hashes, Indices
 from fner.names.entities import KEY_PREFIXES, Entities, best_of, key_hashes
 from fner.names.forms import find_forms, forms_of
 from fner.names.lexicon import Lexicon, identify

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, Records, kernel, natural
+from fner.arrays.compiled import Floats, Hashes, Indices, Records, kernel, natural
 from fner.errors import ModelError
 
 _MOST_COLUMNS = 5  # in one cue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Floats, Hashes, Indices, Records, kernel
+from fner.arrays.compiled import Codes, Floats, Hashes, Indices, Records, kernel
 from fner.names.forms import Forms
 from fner.names.lexicon import Lexicon
 from fner.names.linking import link

@@ -9,13 +9,13 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from fner.columns import stretches
-from fner.compiled import Codes, Flags, Hashes, Indices, Records, between, inlined, kernel
+from fner.arrays.columns import stretches
+from fner.arrays.compiled import Codes, Flags, Hashes, Indices, Records, between, inlined, kernel
+from fner.arrays.vectors import prefetch
 from fner.languages import read_table
 from fner.text.characters import DIGIT, IDEOGRAPH, INVISIBLE, LOWER, MARK, UPPER, CodePoints, alphabet, code_points
 from fner.text.hashing import AHEAD, HashIndex, find, index_of, mix
 from fner.text.tokens import Tokens
-from fner.vectors import prefetch
 
 # What a word does in a name. They are bits, since one word may do several things.
 OPENER, LEGAL, MINOR, GENERIC, QUALIFIER, GENERATION, NUMERAL, CHARACTER = (1 << bit for bit in range(8))

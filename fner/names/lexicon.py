@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Floats, Hashes, Indices, inlined
+from fner.arrays.compiled import Codes, Floats, Hashes, Indices, inlined
 from fner.models import Part
 from fner.text.hashing import ABSENT, HashIndex, index_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Indices, Record, Records, between, inlined, kernel
+from fner.arrays.compiled import Indices, Record, Records, between, inlined, kernel
 from fner.names.cues import Cues, logistic
 from fner.names.forms import CHARACTER, SEPARATOR, Forms
 from fner.names.lexicon import Lexicon, identify

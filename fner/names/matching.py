@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Hashes, Indices, allocating_kernel, inlined
+from fner.arrays.compiled import Hashes, Indices, allocating_kernel, inlined
 from fner.names.mentions import Mentions
 from fner.text.characters import CodePoints
 from fner.text.hashing import distinct, hash_range

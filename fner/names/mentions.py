@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Flags, Floats, Indices, kernel
+from fner.arrays.compiled import Codes, Flags, Floats, Indices, kernel
 from fner.records import Field
 from fner.tagging.spans import PROPER, Spans
 from fner.text.tokens import Tokens

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Floats, Hashes, Indices, Record, Records, inlined, kernel
+from fner.arrays.compiled import Codes, Floats, Hashes, Indices, Record, Records, inlined, kernel
 from fner.names.forms import CHARACTER, Forms, find_forms, has_parts, names_table
 from fner.names.lexicon import Lexicon, identify
 from fner.names.mentions import Mentions

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Codes, Indices, Record, Records, between, inlined, kernel
+from fner.arrays.compiled import Codes, Indices, Record, Records, between, inlined, kernel
 from fner.names.forms import CHARACTER, GENERATION, MINOR, QUALIFIER, SEPARATOR, Forms
 from fner.names.lexicon import Lexicon
 from fner.names.mentions import Mentions

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Record, Records, inlined, kernel
+from fner.arrays.compiled import Record, Records, inlined, kernel
 from fner.names.forms import MINOR, SEPARATOR, Forms, hash_letters
 from fner.text.characters import CodePoints
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Hashes, Indices, allocating_kernel, natural
+from fner.arrays.compiled import Codes, Flags, Hashes, Indices, allocating_kernel, natural
 from fner.tagging.spans import OUTSIDE, Spans
 from fner.text.hashing import ABSENT, ALL_BITS, SortedIndex, distinct, find_sorted, later, look_ahead, mix, sorted_index
 from fner.text.scanner import CAPITALS, LOWER_CASE

@@ -6,7 +6,7 @@ that is all capitals or has none. In those places the article's other uses of th
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel, natural
+from fner.arrays.compiled import Codes, Hashes, Indices, between, inlined, kernel, natural
 from fner.text.hashing import first_use
 from fner.text.scanner import CAPITALISED, CAPITALS, CHARACTER, LOWER_CASE, MIXED_CASE
 from fner.text.tokens import Tokens

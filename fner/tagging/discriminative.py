@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Floats, Indices, aligned, aligned_empty
+from fner.arrays.compiled import Floats, Indices, aligned, aligned_empty
 from fner.models import Arrays
 from fner.tagging.features import describe
 from fner.tagging.gate import Gate, close_edges, pass_gate

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, inlined, kernel
+from fner.arrays.compiled import Codes, Hashes, Indices, inlined, kernel
 from fner.tagging.casing import SHAPE
 from fner.tagging.layout import Layout
 from fner.tagging.lexicon import CAPITAL_SENSE, LOWER_SENSE, MARKING, MOST_COLUMNS, Lexicon, Marks

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Flags, Floats, Indices, between, kernel, natural
+from fner.arrays.compiled import Flags, Floats, Indices, between, kernel, natural
+from fner.arrays.vectors import convert, load, minimum, store, total
 from fner.tagging.lattice import BEGIN, CONTINUE, IMPOSSIBLE, K
 from fner.tagging.network import HIDDEN, Numbers
 from fner.tagging.spans import OUTSIDE
 from fner.text.hashing import ABSENT
-from fner.vectors import convert, load, minimum, store, total
 
 _LEAST_LOG_ODDS = -4.0  # of being in a span
 _WEIGHT_STEP = 1 / 128

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, Hashes, Indices
+from fner.arrays.compiled import Flags, Floats, Hashes, Indices
 from fner.models import Arrays, pack, unpack
 from fner.tagging.identifinder_counts import (
     BOUNDARY,

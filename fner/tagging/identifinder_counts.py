@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from fner.compiled import Floats
+from fner.arrays.compiled import Floats
 from fner.tagging.identifinder_features import FEATURES, OTHER
 from fner.tagging.lattice import K
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Indices, allocating_kernel, inlined
+from fner.arrays.compiled import Codes, Flags, Indices, allocating_kernel, inlined
 from fner.text.characters import CodePoints
 from fner.text.scanner import CAPITALISED, CAPITALS, LOWER_CASE, MIXED_CASE, NUMBER
 from fner.text.tokens import Tokens

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Floats, Indices, between, inlined, kernel
+from fner.arrays.compiled import Codes, Floats, Indices, between, inlined, kernel
+from fner.arrays.vectors import Vector, fill, greater, load, maximum, store
 from fner.tagging.spans import CLASSES, OUTSIDE
 from fner.text.hashing import ABSENT
-from fner.vectors import Vector, fill, greater, load, maximum, store
 
 K = len(CLASSES)
 BEGIN, CONTINUE, END = range(3)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, between, kernel, natural
+from fner.arrays.compiled import Codes, Hashes, Indices, between, kernel, natural
 from fner.tagging.casing import SHAPE, case_states
 from fner.tagging.lexicon import Lexicon
 from fner.tagging.phrases import Phrases, find_phrases

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Hashes, Indices, inlined
+from fner.arrays.compiled import Hashes, Indices, inlined
 from fner.models import Arrays, pack, unpack
 from fner.text.hashing import ABSENT, ALL_BITS, SortedIndex, distinct, find_all_sorted, find_sorted, mix, sorted_index
 

@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Indices, between, inlined, kernel, natural
+from fner.arrays.compiled import Floats, Indices, between, inlined, kernel, natural
+from fner.arrays.vectors import Vector, convert, fill, head, load, maximum, minimum, next_lane, prefetch, store, unequal
 from fner.tagging.features import COLUMNS, NO_FEATURE, Units
 from fner.tagging.lattice import K
 from fner.tagging.layout import Echoes
 from fner.tagging.lexicon import DIMENSIONS, Lexicon
 from fner.tagging.phrases import Phrases
 from fner.text.hashing import ABSENT, AHEAD, ALL_BITS, SortedIndex, find_all_sorted
-from fner.vectors import Vector, convert, fill, head, load, maximum, minimum, next_lane, prefetch, store, unequal
 
 # Widths are constants so that a row is a vector.
 CODE = 64

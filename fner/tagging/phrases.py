@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, between, inlined, kernel, natural
+from fner.arrays.compiled import Codes, Hashes, Indices, between, inlined, kernel, natural
+from fner.arrays.vectors import equal, load, next_lane
 from fner.tagging.casing import CASELESS, SETTING, SHAPE, SPACE_AFTER, SPACE_BEFORE
 from fner.tagging.lexicon import EXTENDS, LONGEST_PHRASE, WHOLE, Lexicon, kind_of
 from fner.text.characters import CodePoints, code_points
 from fner.text.hashing import SortedIndex, later, look_ahead, mix
 from fner.text.scanner import CAPITALISED, CHARACTER, LOWER_CASE, MIXED_CASE, PUNCTUATION
 from fner.text.tokens import Tokens, unit_limits
-from fner.vectors import equal, load, next_lane
 
 LISTED, CAPITALISED_RUN, QUOTED = range(3)
 

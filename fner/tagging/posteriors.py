@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Indices, between, inlined, kernel
+from fner.arrays.compiled import Floats, Indices, between, inlined, kernel
+from fner.arrays.vectors import Vector, convert, fill, load, maximum, minimum, reinterpret, store, total
 from fner.tagging.lattice import BEGIN, CONTINUE, END, START, K, Lattice, Segments
-from fner.vectors import Vector, convert, fill, load, maximum, minimum, reinterpret, store, total
 
 _TINY = 1e-30
 _SCORES = 3 * K

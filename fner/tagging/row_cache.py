@@ -6,10 +6,10 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Hashes, Indices, aligned, aligned_empty, inlined, kernel
+from fner.arrays.compiled import Hashes, Indices, aligned, aligned_empty, inlined, kernel
+from fner.arrays.vectors import equal, load, next_lane, prefetch
 from fner.tagging.network import HIDDEN, ROLES
 from fner.text.hashing import ABSENT, AHEAD, SEED, distinct, home_slot, later
-from fner.vectors import equal, load, next_lane, prefetch
 
 Rows = NDArray[np.int8]  # [units, ROLES, HIDDEN]
 Turns = NDArray[np.int64]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Floats, Hashes, Indices, between, inlined, kernel
+from fner.arrays.compiled import Codes, Flags, Floats, Hashes, Indices, between, inlined, kernel
 from fner.tagging.spans import ORGANIZATION, OUTSIDE, PERSON, PROPER
 from fner.text.hashing import distinct, mix
 from fner.text.scanner import CHARACTER

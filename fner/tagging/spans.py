@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Floats, Indices
+from fner.arrays.compiled import Codes, Flags, Floats, Indices
 from fner.records import ENTITY_TYPES, VALUE_TYPES
 
 CLASSES = ("NONE", *ENTITY_TYPES, *VALUE_TYPES)

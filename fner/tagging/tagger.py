@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fner.compiled import Floats, Indices
+from fner.arrays.compiled import Floats, Indices
 from fner.models import Arrays, Part
 from fner.tagging.discriminative import Discriminative
 from fner.tagging.lattice import Lattice, viterbi

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from fner.compiled import Codes
+from fner.arrays.compiled import Codes
 from fner.languages import read_table
 
 CodePoints = NDArray[np.uint32]

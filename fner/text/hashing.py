@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Hashes, Indices, between, inlined, kernel, natural
+from fner.arrays.compiled import Hashes, Indices, between, inlined, kernel, natural
+from fner.arrays.vectors import equal, load, next_lane, prefetch
 from fner.text.characters import CodePoints
-from fner.vectors import equal, load, next_lane, prefetch
 
 ABSENT = -1
 SEED = np.uint64(0xCBF29CE484222325)

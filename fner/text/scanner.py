@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices, inlined, kernel, natural
+from fner.arrays.compiled import Codes, Hashes, Indices, inlined, kernel, natural
+from fner.arrays.vectors import equal, greater, load, next_lane
 from fner.text.characters import (
     DIGIT,
     IDEOGRAPH,
@@ -19,7 +20,6 @@ from fner.text.characters import (
     code_points,
 )
 from fner.text.hashing import ABSENT, SEED, HashIndex, find, hash_range, hash_word, mix
-from fner.vectors import equal, greater, load, next_lane
 
 # A token's shape. Those up to MIXED_CASE begin with a letter.
 LOWER_CASE, CAPITALISED, CAPITALS, MIXED_CASE, NUMBER, CHARACTER, PUNCTUATION = range(7)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Hashes, Indices
+from fner.arrays.compiled import Codes, Hashes, Indices
 from fner.languages import read_table
 from fner.records import Article
 from fner.text.characters import CodePoints, TextTable, alphabet, code_points

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fner.compiled import Flags, Indices
+from fner.arrays.compiled import Flags, Indices
 from fner.records import FIELDS, Article, EntityType, Field, ValueType
 from fner.tagging.spans import CLASSES, OUTSIDE, Spans
 from fner.text.tokens import Tokens, tokenise_fields, unit_of

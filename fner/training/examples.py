@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from msgspec.structs import replace
 
-from fner.compiled import Flags, Indices
+from fner.arrays.compiled import Flags, Indices
 from fner.feeds import clean
 from fner.focus.features import inverse_frequency
 from fner.focus.scene import Column, Scene, set_scene

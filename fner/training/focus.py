@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Flags
+from fner.arrays.compiled import Flags
 from fner.errors import CorpusError
 from fner.feeds import clean
 from fner.focus.classifier import Classifier, part

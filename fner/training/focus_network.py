@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import vstack
 
-from fner.compiled import Flags, Floats
+from fner.arrays.compiled import Flags, Floats
 from fner.focus.contexts import WORD_CUES
 from fner.focus.network import FEATURES, UNITS, Layers, Network, network_inputs
 from fner.focus.scene import Column

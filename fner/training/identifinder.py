@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Flags, Indices
+from fner.arrays.compiled import Codes, Flags, Indices
 from fner.errors import CorpusError
 from fner.tagging.identifinder import IdentiFinder, word_numbers
 from fner.tagging.identifinder_counts import (

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from fner.compiled import Flags, Floats
+from fner.arrays.compiled import Flags, Floats
 from fner.focus.scene import Column
 from fner.names.cues import logistic
 

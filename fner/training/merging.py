@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Indices
+from fner.arrays.compiled import Indices
 from fner.names.entities import Entities
 from fner.text.characters import fold
 from fner.training.corpus import Labelled, LabelledEntity

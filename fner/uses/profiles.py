@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, allocating_kernel
+from fner.arrays.compiled import Floats, Hashes, Indices, allocating_kernel
 from fner.records import Enriched
 from fner.text.hashing import ABSENT, first_use, mix
 from fner.text.tokens import tokenise_fields

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, Hashes, Indices, Record, Records, between, inlined, kernel, natural
+from fner.arrays.compiled import Flags, Floats, Hashes, Indices, Record, Records, between, inlined, kernel, natural
 from fner.records import Sentence
 from fner.text.hashing import first_use, look_ahead, slots_for_repeats
 from fner.text.tokens import Tokens

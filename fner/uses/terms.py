@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.compiled import Codes, Floats, Hashes, Indices, between, inlined, kernel, natural
+from fner.arrays.compiled import Codes, Floats, Hashes, Indices, between, inlined, kernel, natural
 from fner.models import Part
 from fner.text.characters import CodePoints
 from fner.text.hashing import SEED, SortedIndex, find_sorted, mix, sorted_index

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fner.compiled import Flags, Floats, allocating_kernel
+from fner.arrays.compiled import Flags, Floats, allocating_kernel
 from fner.text.hashing import ABSENT, slot_of
 from fner.uses.profiles import PROFILE, UNIT, WIDTH, Profiles, largest
 

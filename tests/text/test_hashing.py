@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fner.compiled import kernel
+from fner.arrays.compiled import kernel
 from fner.text.hashing import ABSENT, ALL_BITS, distinct, find_all, find_sorted, index_of, sorted_index
 
 # Few top bits, so that keys crowd into the same slots and buckets.

@@ -126,7 +126,7 @@ def test_batches_of_long_messages_shrink_and_grow_again(service, new_exchange):
     while sum(sizes) < 250:
         copy(exchange, batch := take(exchange))
         sizes.append(len(batch.messages))
-    assert sizes[1] == 9
+    assert sizes[1] == 5
     assert max(sizes) >= 30
 
 

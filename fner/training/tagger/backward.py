@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Floats, Indices, allocating_kernel, inlined
+from fner.arrays.compiled import Floats, Indices, allocating_kernel, inlined
 from fner.tagging.layout import Echoes
 from fner.tagging.network import CODE, HIDDEN, ROLES, role, window
 from fner.tagging.phrases import Phrases

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from fner.compiled import Flags, Hashes
+from fner.arrays.compiled import Flags, Hashes
 from fner.tagging.discriminative import Discriminative
 from fner.tagging.features import NO_FEATURE, describe, state_features
 from fner.tagging.layout import lay_out

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import expit
 
-from fner.compiled import Floats, Hashes, Indices
+from fner.arrays.compiled import Floats, Hashes, Indices
 from fner.tagging.casing import SHAPE
 from fner.tagging.discriminative import EMBEDDING_STEP, Discriminative, one_path_each
 from fner.tagging.features import IDENTITY, MARKS, PREFIXES, STATE, describe, state_features

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fner.compiled import Flags, Floats, allocating_kernel
+from fner.arrays.compiled import Flags, Floats, allocating_kernel
 from fner.tagging.lattice import BEGIN, CONTINUE, END, IMPOSSIBLE, K, Lattice
 from fner.tagging.posteriors import Marginals, marginals
 from fner.tagging.spans import OUTSIDE, Spans

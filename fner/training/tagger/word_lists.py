@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from fner.compiled import Floats, Hashes, Indices, allocating_kernel
+from fner.arrays.compiled import Floats, Hashes, Indices, allocating_kernel
 from fner.errors import ModelError
 from fner.languages import read_table
 from fner.records import ENTITY_TYPES

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
-from fner.compiled import Indices
+from fner.arrays.compiled import Indices
 
 Item = TypeVar("Item")
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from fner.compiled import kernel
-from fner.vectors import equal, greater, head, load, maximum, minimum, next_lane, store, total
+from fner.arrays.compiled import kernel
+from fner.arrays.vectors import equal, greater, head, load, maximum, minimum, next_lane, store, total
 
 
 @kernel

@@ -1,4 +1,4 @@
-from fner.compiled import source_digest
+from fner.arrays.compiled import source_digest
 from fner.text import hashing
 
 

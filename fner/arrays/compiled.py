@@ -83,7 +83,7 @@ def _cached(function: Callable[Arguments, Result], allocates: bool) -> Callable[
 
 
 @cache
-def source_digest(path: Path, root: Path = Path(__file__).parents[1]) -> int:
+def source_digest(path: Path, root: Path = Path(__file__).parents[2]) -> int:
     """A checksum of a module and of every module of ours that it imports, however indirectly."""
     source = path.read_bytes()
     digest = zlib.crc32(source)
