@@ -1,6 +1,7 @@
 """From a batch's arrays to the public records. Only here is a Python object made for each mention."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -32,29 +33,20 @@ def entity_records(
     tokens: Tokens, mentions: Mentions, entities: Entities, verdict: Verdict, frequencies: NDArray[np.int64]
 ) -> Iterator[tuple[Entity, ...]]:
     """Each article's entities, most salient first. `verdict` and `frequencies` have a row for every entity."""
-    salience = _rounded(verdict.salience)
+    salience, confidence = _rounded(verdict.salience), _rounded(entities.confidence)
     order = (entities.article * 2.0 - salience).argsort(kind="stable")
     rank = np.empty(len(order), np.int32)
     rank[order] = np.arange(len(order))
     owners, shown = rank.take(entities.of_mention), entities.shown.take(order)
     names = stretches(tokens.text, mentions.start.take(shown), mentions.end.take(shown))
-    key, listed_name, *columns, given_id = (
-        items(column.take(order))
-        for column in (
-            entities.key,
-            entities.listed_name,
-            _CLASSES.take(entities.label),
-            verdict.focused,
-            salience,
-            _rounded(entities.confidence),
-            frequencies,
-            entities.id,
-        )
-    )
-    if any(listed_name):
-        names = (listed or name for listed, name in zip(listed_name, names, strict=True))
+    ids: Iterable[str | None] = repeat(None)
+    if entities.given:
+        given, ids = (items(column.take(order)) for column in entities.given)
+        names = (own or name for own, name in zip(given, names, strict=True))
+    keys, kinds = items(entities.key.take(order)), items(_CLASSES.take(entities.label.take(order)))
+    figures = (items(column.take(order)) for column in (verdict.focused, salience, confidence, frequencies))
     grouped: Any = runs(_mention_records(tokens, mentions.select(owners.argsort(kind="stable"))), np.bincount(owners))
-    return runs(map(Entity, key, names, *columns, grouped, given_id), _per_article(tokens, entities.article))
+    return runs(map(Entity, keys, names, kinds, *figures, grouped, ids), _per_article(tokens, entities.article))
 
 
 def enriched(

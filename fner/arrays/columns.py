@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 
 
 def items(column: NDArray[Any]) -> Iterable[Any]:
-    return column.tolist() if column.dtype.hasobject else column.data
+    return column.flat if column.dtype.hasobject else column.data
 
 
 def stretches(text: str, start: Indices, end: Indices) -> Iterator[str]:

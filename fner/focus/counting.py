@@ -34,7 +34,7 @@ def ask(entities: Entities, scene: Scene) -> Questions:
     place = np.empty_like(part)
     place[order], firsts = distinct(key_hashes(entities.key).take(order), entities.article)
     asked = order.take(firsts)
-    keys = list(runs(entities.key.take(asked).tolist(), np.bincount(part.take(asked), None, 2 * len(scene.articles))))
+    keys = list(runs(entities.key.take(asked).flat, np.bincount(part.take(asked), None, 2 * len(scene.articles))))
     return Questions(keys[::2], keys[1::2], place)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fner.arrays.compiled import Flags, Hashes, Indices
-from fner.names.entities import KEY_PREFIXES, Entities, best_of, key_hashes
+from fner.names.entities import KEY_PREFIXES, Entities, Given, best_of, key_hashes
 from fner.names.forms import find_forms, forms_of
 from fner.names.lexicon import Lexicon, identify
 from fner.names.listing import Listed
@@ -82,8 +82,7 @@ class Aliases:
             shown=entities.shown[was],
             confidence=confidence,
             key=np.where(ours, entities.key[was], self._key[listed]),
-            id=self._id[listed],
-            listed_name=self._name[listed],
+            given=Given(self._name[listed], self._id[listed]),
         )
 
 

@@ -23,6 +23,13 @@ KEY_PREFIXES = np.array([f"{name.lower()}:" for name in CLASSES], object)
 _SCHEMES = {"exact": match_exactly, "partial": match_partially}
 
 
+class Given(NamedTuple):
+    """The user's own name and id for each entity, or None."""
+
+    name: NDArray[np.object_]
+    id: NDArray[np.object_]
+
+
 class Entities(NamedTuple):
     """One row for each entity of each article, in order of first mention."""
 
@@ -32,8 +39,7 @@ class Entities(NamedTuple):
     shown: Indices  # the mention with its fullest spelling
     confidence: Floats  # that of its surest mention
     key: NDArray[np.object_]  # distinct within an article, except under the paper's schemes
-    id: NDArray[np.object_]  # the user's own, or None
-    listed_name: NDArray[np.object_]  # likewise
+    given: Given | None = None  # with an alias list
 
 
 def merge(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, matching: Matching = "guarded") -> Entities:
@@ -63,7 +69,7 @@ def as_grouped(tokens: Tokens, mentions: Mentions, lexicon: Lexicon, group: Indi
 def _describe(mentions: Mentions, names: Names, of_mention: Indices, keyed_by: Indices, lexicon: Lexicon) -> Entities:
     merit, confidence = np.empty(len(of_mention), np.int64), np.zeros(len(keyed_by), np.float32)
     _weigh_mentions(mentions, names.rows, names.of_mention, of_mention, merit, confidence)
-    bearers, unlisted = names.rows.take(keyed_by), np.empty(len(keyed_by), object)
+    bearers = names.rows.take(keyed_by)
     return Entities(
         of_mention=of_mention,
         article=bearers["article"].copy(),
@@ -71,8 +77,6 @@ def _describe(mentions: Mentions, names: Names, of_mention: Indices, keyed_by: I
         shown=best_of(of_mention, merit),
         confidence=confidence,
         key=_keys(bearers, names.forms.select(keyed_by), lexicon),
-        id=unlisted,
-        listed_name=unlisted,
     )
 
 
@@ -98,7 +102,7 @@ def _weigh_mentions(
 
 def key_hashes(keys: NDArray[np.object_]) -> Hashes:
     """They hold only within this process."""
-    return np.fromiter(map(hash, keys.tolist()), np.int64, len(keys)).view(np.uint64)
+    return np.fromiter(map(hash, keys.flat), np.int64, len(keys)).view(np.uint64)
 
 
 def best_of(group: Indices, merit: NDArray[np.int64]) -> Indices:

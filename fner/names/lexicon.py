@@ -55,7 +55,7 @@ class Lexicon(NamedTuple):
 
     def frequencies_of(self, keys: NDArray[np.object_]) -> NDArray[np.int64]:
         """How many of the model's articles have each key."""
-        return np.fromiter(map(self.frequencies.get, keys.tolist(), repeat(0)), np.int64, len(keys))
+        return np.fromiter(map(self.frequencies.get, keys.flat, repeat(0)), np.int64, len(keys))
 
     def write(self, path: Path) -> None:
         NAMES.write(
