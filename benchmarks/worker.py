@@ -107,7 +107,7 @@ def throughput(rig: Rig, articles: Sequence[Article], earlier: Sequence[Article]
     return f"µs an article by the clock, with the waits for Redis (count) and Kafka (commit): {each}"
 
 
-def latency(rig: Rig, articles: Sequence[Article], seconds: int = 20) -> str:
+def latency(rig: Rig, articles: Sequence[Article], seconds: int = 60) -> str:
     with rig.service.worker() as worker:
         middle, p90, p99 = 1000 * np.percentile(_delays(rig, rig.messages(articles, seconds * RATE)), [50, 90, 99])
         before = _cpu_seconds(worker)

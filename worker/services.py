@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 import msgspec
 
+from fner.arrays.compiled import start_without_blas
 from fner.errors import FnerError
 from fner.languages import LANGUAGES
 from fner.pipeline import Pipeline
@@ -34,6 +35,7 @@ _WARM_UP = "Ada Quill of Norvane Corp paid $5 million in Oslo on 2 March 2026. Q
 def run(build: Callable[[Settings, Signals], tuple[Exchange, Process]], settings: Settings) -> None:
     """Runs `enrich` or `track` until it is told to stop. Exits with status 1 if it cannot go on."""
     memory.share_one_heap()
+    start_without_blas()
     signals, health = Signals(), Health(longest_turn=max(_STARTING_SECONDS, 2 * settings.poll_interval))
     signals.exit_on_sigterm()
     try:

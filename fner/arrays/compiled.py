@@ -2,10 +2,12 @@
 
 import math
 import re
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -22,6 +24,7 @@ Flags = NDArray[np.bool_]
 Records = NDArray[Any]  # of a structured type, whose fields a kernel reads as attributes
 Record = Any  # one of them
 
+_BLAS = "scipy.linalg.cython_blas"
 _LINE = 64  # bytes
 _IMPORT = re.compile(rb"^from (fner[\w.]*) import", re.MULTILINE)
 
@@ -71,6 +74,16 @@ def aligned(array: NDArray[Any]) -> NDArray[Any]:
     copy = aligned_empty(array.shape, array.dtype)
     copy[...] = array
     return copy
+
+
+def start_without_blas() -> None:
+    """For a process of our own. Numba imports SciPy's BLAS just to see if it is there, and no kernel uses it."""
+    if _BLAS not in sys.modules:
+        sys.modules[_BLAS] = cast("Any", None)  # which makes its import fail
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[_BLAS]
 
 
 def _cached(function: Callable[Arguments, Result], allocates: bool) -> Callable[Arguments, Result]:

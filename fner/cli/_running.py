@@ -24,6 +24,10 @@ def runs_kernels(command: Command) -> Command:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and more cores get a process each
         from numba.core import event
 
+        from fner.arrays.compiled import start_without_blas
+
+        start_without_blas()
+
         class Notice(event.Listener):  # type: ignore[misc]
             given = False
 

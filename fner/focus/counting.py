@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fner.arrays.columns import runs
+from fner.arrays.columns import items, runs
 from fner.arrays.compiled import Indices
 from fner.focus.features import inverse_frequency
 from fner.focus.frequencies import Counts
@@ -34,7 +34,7 @@ def ask(entities: Entities, scene: Scene) -> Questions:
     place = np.empty_like(part)
     place[order], firsts = distinct(key_hashes(entities.key).take(order), entities.article)
     asked = order.take(firsts)
-    keys = list(runs(entities.key.take(asked).flat, np.bincount(part.take(asked), None, 2 * len(scene.articles))))
+    keys = list(runs(items(entities.key.take(asked)), np.bincount(part.take(asked), None, 2 * len(scene.articles))))
     return Questions(keys[::2], keys[1::2], place)
 
 

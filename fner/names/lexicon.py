@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fner.arrays.columns import items
 from fner.arrays.compiled import Codes, Floats, Hashes, Indices, inlined
 from fner.models import Part
 from fner.text.hashing import ABSENT, HashIndex, index_of
@@ -55,7 +56,7 @@ class Lexicon(NamedTuple):
 
     def frequencies_of(self, keys: NDArray[np.object_]) -> NDArray[np.int64]:
         """How many of the model's articles have each key."""
-        return np.fromiter(map(self.frequencies.get, keys.flat, repeat(0)), np.int64, len(keys))
+        return np.fromiter(map(self.frequencies.get, items(keys), repeat(0)), np.int64, len(keys))
 
     def write(self, path: Path) -> None:
         NAMES.write(

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from fner.arrays.compiled import source_digest
 from fner.text import hashing
 
@@ -14,3 +17,16 @@ def test_a_kernel_is_compiled_again_when_a_module_that_it_inlines_changes(tmp_pa
         digests.append(source_digest(top, tmp_path))
     assert digests[0] == digests[2] != digests[1]
     assert hashing._enter.py_func.__qualname__.startswith("_enter_")
+
+
+def test_starting_without_blas_leaves_it_unloaded_and_importable():
+    program = """
+import sys
+from fner.arrays.compiled import start_without_blas
+from fner.text.tokens import tokenise_fields
+start_without_blas()
+tokenise_fields(["a"], "en")
+assert "scipy.linalg" not in sys.modules
+import scipy.linalg.cython_blas
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

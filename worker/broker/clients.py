@@ -95,7 +95,7 @@ def new_producer(settings: Settings, size_limit: int = KAFKA_DEFAULT_LIMIT, **op
         "compression_type": "lz4",
         "batch_size": min(size_limit, 512 << 10),  # a partition has one batch in flight, so small ones are slow
         "max_request_size": 100 << 20,  # the topic's own limit is the one that counts
-        "retry_backoff_ms": 10,  # paid whenever a transaction begins before the previous one has settled
+        "retry_backoff_ms": 3,  # paid whenever a transaction begins before the previous one has settled
     }
     if settings.delivery == "at-least-once":  # a broker without transactions may have no producer ids either
         safe |= {"enable_idempotence": False, "max_in_flight_requests_per_connection": 1}
