@@ -1,4 +1,4 @@
-"""The order of the stages: clean, tokenise, tag, merge, count, classify, summarise."""
+"""The order of the stages: clean, tokenise, tag, merge, count, classify, summarise, read values."""
 
 from bisect import bisect
 from collections import defaultdict
