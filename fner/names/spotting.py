@@ -80,11 +80,8 @@ def _longest(
 
     The names are lengthened side by side, so that the processor waits for many cache misses at once.
     """
-    stops, entries, keys = (
-        np.zeros(len(word), np.int32),
-        np.zeros(len(word), np.int32),
-        np.empty(len(starts), np.uint64),
-    )
+    stops, entries = np.zeros(len(word), np.int32), np.zeros(len(word), np.int32)
+    keys = np.empty(len(starts), np.uint64)
     for place in range(len(starts)):
         keys[place] = mix(0, word[starts[place]])
     length = 1

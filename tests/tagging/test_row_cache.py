@@ -8,6 +8,8 @@ from fner.tagging.row_cache import RowCache
 from fner.tagging.tagger import load_tagger
 from fner.text.tokens import tokenise
 
+SPREAD = np.uint64(33)  # moves small keys into the bits that choose their places
+
 
 def fetch(cache, batch, asked=None):
     """Each key's rows, which hold the key."""
@@ -18,7 +20,7 @@ def fetch(cache, batch, asked=None):
         if asked is not None:
             asked.extend(keys[positions])
 
-    rows, places = cache.fetch(keys << np.uint64(33), compute)
+    rows, places = cache.fetch(keys << SPREAD, compute)
     assert len(rows) <= max(2**17, len(keys))
     return [np.unique(row).item() for row in rows[places]]
 
@@ -58,5 +60,5 @@ def test_an_interrupted_batch_leaves_no_unwritten_rows():
 
     cache = RowCache()
     with pytest.raises(KeyboardInterrupt):
-        cache.fetch(np.array([5 << 30], np.uint64), interrupt)
+        cache.fetch(np.array([5], np.uint64) << SPREAD, interrupt)
     assert fetch(cache, [5]) == [5]
